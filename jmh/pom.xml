@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.l1l2</groupId>
+    <artifactId>l1l2</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>jmh</artifactId>
+  <description>Benchmarks beside the peers.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.l1l2</groupId>
+      <artifactId>l1l2-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.l1l2</groupId>
+      <artifactId>testkit</artifactId>
+    </dependency>
+  </dependencies>
+</project>
