@@ -21,6 +21,7 @@ public final class RedisServer implements RedisTopology {
   private final int plainPort;
   private final @Nullable String password;
   private final @Nullable TlsCertificate certificate;
+  private volatile boolean paused;
 
   private RedisServer(
       RedisProcess process,
@@ -110,6 +111,7 @@ public final class RedisServer implements RedisTopology {
   /** Ends the server with SIGKILL, and waits until it is gone. */
   public void kill() {
     process.kill();
+    paused = false;
   }
 
   /**
@@ -117,17 +119,19 @@ public final class RedisServer implements RedisTopology {
    * SAVE}, if any. Settings from {@code CONFIG SET} and loaded scripts are lost.
    */
   public void restart() {
-    process.kill();
+    kill();
     process.launch();
   }
 
   /** Freezes the server with SIGSTOP. Its sockets stay open. */
   public void pause() {
+    paused = true;
     process.signal("STOP");
   }
 
   public void resume() {
     process.signal("CONT");
+    paused = false;
   }
 
   /** Whether the process exists, paused or not. */
@@ -242,7 +246,11 @@ public final class RedisServer implements RedisTopology {
     return uri();
   }
 
-  private Object answer(String... command) {
+  boolean canAnswer() {
+    return isRunning() && !paused;
+  }
+
+  Object answer(String... command) {
     return requireNonNull(call(command), () -> Arrays.toString(command) + " answered with nil");
   }
 }

@@ -2,7 +2,7 @@ package io.l1l2.testkit;
 
 import java.util.List;
 
-/** A running Redis: {@link RedisServer}, or a replicated arrangement of several. */
+/** A running Redis: a {@link RedisServer}, {@link RedisSentinel} or {@link RedisCluster}. */
 public interface RedisTopology extends AutoCloseable {
   /** The address, in the form that the library takes. */
   String uri();

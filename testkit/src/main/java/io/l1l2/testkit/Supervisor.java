@@ -70,14 +70,16 @@ final class Supervisor implements AutoCloseable {
     }
   }
 
+  /** Runs a command to its end, and fails with its output if it does. */
+  void run(List<String> command) {
+    if (Programs.awaitExit(startLogged(command)) != 0) {
+      throw new IllegalStateException(command + " failed:\n" + log());
+    }
+  }
+
   /** Starts a server and waits until its output holds the text. */
   void startServer(List<String> command, String readyText) {
-    Process server =
-        start(
-            new ProcessBuilder(command)
-                .directory(directory.toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(logFile().toFile()));
+    Process server = startLogged(command);
     Waiting.until(command + " to start", () -> !server.isAlive() || log().contains(readyText));
     if (!server.isAlive()) {
       String failure = command + " did not start:\n" + log();
@@ -87,7 +89,7 @@ final class Supervisor implements AutoCloseable {
     }
   }
 
-  /** The output of the server that was started last. */
+  /** The output of the process that was started last. */
   String log() {
     try {
       return new String(Files.readAllBytes(logFile()), UTF_8);
@@ -136,6 +138,14 @@ final class Supervisor implements AutoCloseable {
     Programs.awaitExit(janitor);
   }
 
+  private Process startLogged(List<String> command) {
+    return start(
+        new ProcessBuilder(command)
+            .directory(directory.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(logFile().toFile()));
+  }
+
   private synchronized void forget(Process ended) {
     if (ended.equals(process)) {
       process = null;
@@ -152,7 +162,7 @@ final class Supervisor implements AutoCloseable {
     }
   }
 
-  private Path logFile() {
+  Path logFile() {
     return directory.resolve("server.log");
   }
 }
