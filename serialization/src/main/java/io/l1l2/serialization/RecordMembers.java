@@ -1,0 +1,23 @@
+package io.l1l2.serialization;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The fields of a record in component order and its canonical constructor, made accessible. */
+record RecordMembers(List<Field> fields, Constructor<?> constructor) {
+  static RecordMembers of(Class<?> type) throws ReflectiveOperationException {
+    List<Field> fields = new ArrayList<>();
+    for (RecordComponent component : type.getRecordComponents()) {
+      Field field = type.getDeclaredField(component.getName());
+      field.setAccessible(true);
+      fields.add(field);
+    }
+    Constructor<?> constructor =
+        type.getDeclaredConstructor(fields.stream().map(Field::getType).toArray(Class<?>[]::new));
+    constructor.setAccessible(true);
+    return new RecordMembers(fields, constructor);
+  }
+}

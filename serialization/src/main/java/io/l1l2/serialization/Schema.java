@@ -1,0 +1,210 @@
+package io.l1l2.serialization;
+
+import static java.util.Objects.requireNonNull;
+
+import io.l1l2.serialization.Slot.Option;
+import java.lang.reflect.Array;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Derives the shapes of a declared type, and the description that is its fingerprint: every slot's
+ * options, every class's fields and every enum's constants.
+ */
+final class Schema {
+  private static final int MAX_TYPE_DEPTH = 12;
+
+  private final NavigableSet<Class<?>> subtypes = byName();
+  private final Map<ResolvedType, Shape> slots = new HashMap<>();
+  private final Map<ResolvedType, Shape> objects = new HashMap<>();
+  private final NavigableSet<String> description = new TreeSet<>();
+
+  Schema(Collection<? extends Type> listed) {
+    listed.stream()
+        .flatMap(type -> ResolvedType.of(type).classes())
+        .forEach(type -> addWithPermitted(type, subtypes));
+    subtypes.addAll(List.of(String[].class, Object[].class));
+  }
+
+  static IllegalArgumentException refuse(String path, String reason) {
+    return new IllegalArgumentException("Cannot serialize " + path + ": " + reason);
+  }
+
+  static boolean isJdk(Class<?> type) {
+    ClassLoader loader = type.getClassLoader();
+    return loader == null || loader == ClassLoader.getPlatformClassLoader();
+  }
+
+  String description() {
+    return String.join("\n", description);
+  }
+
+  void describe(ResolvedType type, String aspect, List<String> parts) {
+    description.add(type + " " + aspect + " " + parts);
+  }
+
+  /** Returns the shape of a place of this type. {@code path} leads to it, for error messages. */
+  Shape slot(ResolvedType declared, String path) {
+    if (declared.depth() > MAX_TYPE_DEPTH) {
+      throw refuse(path, "its type arguments are nested more than " + MAX_TYPE_DEPTH + " deep");
+    }
+    return once(
+        slots,
+        declared,
+        () -> {
+          List<Option> options = options(declared, path);
+          if (options.isEmpty() && declared.raw() != Void.class) {
+            throw refuse(
+                path,
+                "no class is known for "
+                    + declared
+                    + ". List its subtypes, seal it, or use another codec");
+          }
+          describe(declared, "admits", options.stream().map(Option::name).toList());
+          return Slot.of(declared, options);
+        });
+  }
+
+  private List<Option> options(ResolvedType declared, String path) {
+    Class<?> raw = declared.raw();
+    List<Option> options = new ArrayList<>(Scalars.assignableTo(raw));
+    if (raw.isArray() && options.isEmpty()) {
+      // Generic code keeps a T[] in an Object[], so the elements are checked, not the array.
+      return List.of(new Option("array", raw, Object[].class::isInstance, array(declared, path)));
+    }
+    options.addAll(Containers.options(declared, element -> slot(element, path + "[]")));
+    NavigableSet<Class<?>> candidates = byName();
+    addWithPermitted(raw, candidates);
+    subtypes.stream().filter(raw::isAssignableFrom).forEach(candidates::add);
+    for (Class<?> candidate : candidates) {
+      if (needsOption(candidate)
+          && options.stream().noneMatch(option -> option.type() == candidate)) {
+        ResolvedType type = declared.narrowTo(candidate);
+        options.add(
+            option(type, candidate == raw ? path : path + "(" + candidate.getSimpleName() + ")"));
+      }
+    }
+    return options;
+  }
+
+  private static boolean needsOption(Class<?> type) {
+    if (type.isArray() || type.isEnum()) {
+      return true;
+    }
+    return !Modifier.isAbstract(type.getModifiers())
+        && type != Object.class
+        && type != Void.class
+        && !Containers.isKnown(type);
+  }
+
+  private Option option(ResolvedType type, String path) {
+    Class<?> raw = type.raw();
+    if (raw.isArray()) {
+      return new Option(type.toString(), raw, null, array(type, path));
+    } else if (raw.isEnum()) {
+      List<Object> constants = List.of((Object[]) raw.getEnumConstants());
+      describe(
+          type,
+          "constants",
+          constants.stream().map(constant -> ((Enum<?>) constant).name()).toList());
+      return new Option(type.toString(), raw, raw::isInstance, new EnumShape(constants));
+    }
+    return new Option(
+        type.toString(), raw, null, once(objects, type, () -> ObjectShape.of(type, path, this)));
+  }
+
+  private Shape array(ResolvedType type, String path) {
+    ResolvedType component = type.arguments().get(0);
+    return new ArrayShape(component.raw(), slot(component, path + "[]"));
+  }
+
+  private static void addWithPermitted(Class<?> type, Set<Class<?>> classes) {
+    if (classes.add(type) && type.isSealed() && !type.isEnum() && !isJdk(type)) {
+      for (Class<?> permitted : type.getPermittedSubclasses()) {
+        addWithPermitted(permitted, classes);
+      }
+    }
+  }
+
+  private static NavigableSet<Class<?>> byName() {
+    return new TreeSet<>(Comparator.comparing(Class::getName));
+  }
+
+  /**
+   * Builds each shape once. A type that contains itself meets a stand-in for the unfinished one.
+   */
+  private static Shape once(
+      Map<ResolvedType, Shape> built, ResolvedType type, Supplier<Shape> builder) {
+    Recursion recursion = new Recursion();
+    Shape shape = built.putIfAbsent(type, recursion);
+    if (shape == null) {
+      shape = builder.get();
+      recursion.target = shape;
+      built.put(type, shape);
+    }
+    return shape;
+  }
+
+  private static final class Recursion implements Shape {
+    private @Nullable Shape target;
+
+    @Override
+    public void write(ValueOutput out, Object value) {
+      requireNonNull(target).write(out, value);
+    }
+
+    @Override
+    public @Nullable Object read(ValueInput in) {
+      return requireNonNull(target).read(in);
+    }
+  }
+
+  /** Ordinals are safe here because the fingerprint lists the constants in order. */
+  private record EnumShape(List<Object> constants) implements Shape {
+    @Override
+    @SuppressWarnings("EnumOrdinal")
+    public void write(ValueOutput out, Object value) {
+      out.writeVarInt(((Enum<?>) value).ordinal(), true);
+    }
+
+    @Override
+    public Object read(ValueInput in) {
+      return constants.get(in.readIndex(constants.size()));
+    }
+  }
+
+  private record ArrayShape(Class<?> component, Shape element) implements Shape {
+    @Override
+    public void write(ValueOutput out, Object value) {
+      out.enter(value);
+      Object[] array = (Object[]) value;
+      out.writeVarInt(array.length, true);
+      for (Object each : array) {
+        element.write(out, each);
+      }
+      out.leave();
+    }
+
+    @Override
+    public Object read(ValueInput in) {
+      in.enter();
+      @Nullable Object[] array = (Object[]) Array.newInstance(component, in.readSize());
+      for (int i = 0; i < array.length; i++) {
+        array[i] = element.read(in);
+      }
+      in.leave();
+      return array;
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package io.l1l2.serialization;
+
+import java.util.Collection;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place with a declared type: a field, an element or the whole value. It is written as 0 for
+ * null, or as the number of one of its options and then that option's bytes.
+ */
+final class Slot implements Shape {
+  /**
+   * A class that a slot admits.
+   *
+   * @param family tests for other classes that are written the same way; null if there are none
+   */
+  record Option(String name, Class<?> type, @Nullable Predicate<Object> family, Shape shape) {}
+
+  private final ResolvedType declared;
+  private final Option[] options;
+  private final IdentityHashMap<Class<?>, Integer> exact = new IdentityHashMap<>();
+
+  private Slot(ResolvedType declared, List<Option> options) {
+    this.declared = declared;
+    this.options = options.toArray(Option[]::new);
+    for (int i = 0; i < options.size(); i++) {
+      exact.putIfAbsent(options.get(i).type(), i);
+    }
+  }
+
+  static Shape of(ResolvedType declared, List<Option> options) {
+    Slot slot = new Slot(declared, options);
+    return options.isEmpty()
+        ? slot
+        : new FirstOption(options.get(0).type(), options.get(0).shape(), slot);
+  }
+
+  @Override
+  public void write(ValueOutput out, @Nullable Object value) {
+    if (value == null) {
+      out.writeVarInt(0, true);
+    } else {
+      int index = indexOf(value);
+      out.writeVarInt(index + 1, true);
+      options[index].shape().write(out, value);
+    }
+  }
+
+  @Override
+  public @Nullable Object read(ValueInput in) {
+    return read(in, in.readIndex(options.length + 1));
+  }
+
+  private @Nullable Object read(ValueInput in, int number) {
+    return number == 0 ? null : options[number - 1].shape().read(in);
+  }
+
+  private int indexOf(Object value) {
+    Integer index = exact.get(value.getClass());
+    if (index != null) {
+      return index;
+    }
+    for (int i = 0; i < options.length; i++) {
+      Predicate<Object> family = options[i].family();
+      if (family != null && family.test(value)) {
+        return i;
+      }
+    }
+    String remedy =
+        value instanceof Collection<?> || value instanceof Map<?, ?>
+            ? "Copy it into an ordinary JDK collection"
+            : "List it among the cache's subtypes";
+    throw new EncodeException(
+        "A "
+            + value.getClass().getTypeName()
+            + " is not allowed where "
+            + declared
+            + " is declared. "
+            + remedy
+            + ", or use another codec");
+  }
+
+  /**
+   * The usual case. The JIT treats a record's fields as constants, so where this is bound into an
+   * {@link ObjectShape} the option's code is inlined.
+   */
+  private record FirstOption(Class<?> type, Shape shape, Slot slot) implements Shape {
+    @Override
+    public void write(ValueOutput out, @Nullable Object value) {
+      if (value != null && value.getClass() == type) {
+        out.writeByte(1);
+        shape.write(out, value);
+      } else {
+        slot.write(out, value);
+      }
+    }
+
+    @Override
+    public @Nullable Object read(ValueInput in) {
+      int number = in.readIndex(slot.options.length + 1);
+      return number == 1 ? shape.read(in) : slot.read(in, number);
+    }
+  }
+}
