@@ -55,7 +55,7 @@ public final class RedisCluster extends ReplicatedRedis {
   }
 
   public int slotOf(String key) {
-    return (int) anyNode().number("CLUSTER", "KEYSLOT", key);
+    return ((Long) anyNode().query("CLUSTER", "KEYSLOT", key)).intValue();
   }
 
   public RedisServer masterOf(String key) {
@@ -150,13 +150,14 @@ public final class RedisCluster extends ReplicatedRedis {
   }
 
   private static boolean isUp(RedisServer node) {
-    return node.text("CLUSTER", "INFO").contains("cluster_state:ok");
+    return node.query("CLUSTER", "INFO").toString().contains("cluster_state:ok");
   }
 
   /** What a node believes, without what differs between nodes that agree. */
   private static List<String> view(RedisServer node) {
     // id address flags master ping pong epoch link slots [migrations]
-    return node.text("CLUSTER", "NODES")
+    return node.query("CLUSTER", "NODES")
+        .toString()
         .lines()
         .map(
             line ->
@@ -167,7 +168,7 @@ public final class RedisCluster extends ReplicatedRedis {
   }
 
   private static List<Range> ranges(RedisServer node) {
-    List<?> entries = (List<?>) node.answer("CLUSTER", "SLOTS");
+    List<?> entries = (List<?>) node.query("CLUSTER", "SLOTS");
     return entries.stream()
         .map(entry -> (List<?>) entry)
         .map(

@@ -2,11 +2,13 @@ package io.l1l2.testkit;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -185,7 +187,8 @@ public final class RedisServer implements RedisTopology {
   /** Every field of {@code INFO everything}. */
   public Map<String, String> info() {
     Map<String, String> fields = new TreeMap<>();
-    text("INFO", "everything")
+    query("INFO", "everything")
+        .toString()
         .lines()
         .map(line -> line.split(":", 2))
         .filter(pair -> pair.length == 2)
@@ -250,7 +253,32 @@ public final class RedisServer implements RedisTopology {
     return isRunning() && !paused;
   }
 
-  Object answer(String... command) {
+  /**
+   * Runs a command that only reads, again if need be: Sentinel disconnects a node's clients when it
+   * changes the node's role, and a replica refuses most commands while it loads.
+   */
+  Object query(String... command) {
+    var reply = new AtomicReference<Object>();
+    Waiting.until(
+        this + " to answer " + Arrays.toString(command),
+        () -> {
+          try {
+            reply.set(answer(command));
+          } catch (UncheckedIOException e) {
+            if (!canAnswer()) {
+              throw e;
+            }
+          } catch (RedisConnection.ErrorReplyException e) {
+            if (!e.toString().contains("LOADING")) {
+              throw e;
+            }
+          }
+          return reply.get() != null;
+        });
+    return requireNonNull(reply.get());
+  }
+
+  private Object answer(String... command) {
     return requireNonNull(call(command), () -> Arrays.toString(command) + " answered with nil");
   }
 }
