@@ -209,6 +209,7 @@ public final class RedisServer implements RedisTopology {
   /**
    * Calls by lower-case command ({@code evalsha}, {@code script|load}) since the start or {@link
    * #resetStats}. Commands that scripts ran count too; INFO and CONFIG RESETSTAT are left out.
+   * Reset before you count, because Valkey runs commands of its own as it starts.
    */
   public Map<String, Long> commandStats() {
     Map<String, Long> calls = new TreeMap<>();

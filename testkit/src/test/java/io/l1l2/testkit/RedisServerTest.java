@@ -33,6 +33,7 @@ class RedisServerTest {
   @Test
   void carriesBytesErrorsAndStatistics() {
     try (var redis = RedisServer.start()) {
+      redis.resetStats();
       byte[] value = {0, -1, '\r', '\n'};
       assertThat(redis.callBinary("ECHO".getBytes(UTF_8), value)).isEqualTo(value);
       assertThat(redis.commandStats()).containsExactly(entry("echo", 1L));
