@@ -8,8 +8,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.Spliterator;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +43,7 @@ final class ContainerShapes {
     public void write(ValueOutput out, Object value) {
       out.enter(value);
       if (sorted) {
-        writeOrder(out, ((SortedSet<?>) value).comparator());
+        writeOrder(out, orderOf((Set<?>) value));
       }
       Collection<?> collection = (Collection<?>) value;
       int unwritten = collection.size();
@@ -79,7 +81,7 @@ final class ContainerShapes {
     public void write(ValueOutput out, Object value) {
       out.enter(value);
       if (sorted) {
-        writeOrder(out, ((SortedMap<?, ?>) value).comparator());
+        writeOrder(out, orderOf((Map<?, ?>) value));
       }
       Map<?, ?> map = (Map<?, ?>) value;
       int unwritten = map.size();
@@ -122,6 +124,19 @@ final class ContainerShapes {
       in.leave();
       return Optional.ofNullable(value);
     }
+  }
+
+  /** Returns a set's comparator, which only the spliterator reveals through a view. */
+  static @Nullable Comparator<?> orderOf(Set<?> set) {
+    if (set instanceof SortedSet<?> sorted) {
+      return sorted.comparator();
+    }
+    Spliterator<?> elements = set.spliterator();
+    return elements.hasCharacteristics(Spliterator.SORTED) ? elements.getComparator() : null;
+  }
+
+  static @Nullable Comparator<?> orderOf(Map<?, ?> map) {
+    return map instanceof SortedMap<?, ?> sorted ? sorted.comparator() : orderOf(map.keySet());
   }
 
   private static void writeOrder(ValueOutput out, @Nullable Comparator<?> order) {

@@ -134,12 +134,16 @@ final class Containers {
   private static @Nullable Class<?> interfaceOf(Object value) {
     if (value instanceof List) {
       return List.class;
-    } else if (value instanceof Set) {
-      return value instanceof SortedSet ? NavigableSet.class : Set.class;
+    } else if (value instanceof Set<?> set) {
+      return value instanceof SortedSet || ContainerShapes.orderOf(set) != null
+          ? NavigableSet.class
+          : Set.class;
     } else if (value instanceof IdentityHashMap || value instanceof Properties) {
       return null;
-    } else if (value instanceof Map) {
-      return value instanceof SortedMap ? NavigableMap.class : Map.class;
+    } else if (value instanceof Map<?, ?> map) {
+      return value instanceof SortedMap || ContainerShapes.orderOf(map) != null
+          ? NavigableMap.class
+          : Map.class;
     }
     return value instanceof Collection && !(value instanceof Queue) ? List.class : null;
   }

@@ -12,7 +12,7 @@ import java.util.Collection;
  *
  * <p>It uses Kryo's buffers, encodings and serializers for JDK scalars, but walks objects by a
  * schema of its own: a {@code Kryo} instance admits a registered class anywhere, believes declared
- * array sizes, and makes JDK 24 and later warn about {@code Unsafe}.
+ * array sizes, and reads fields with {@code Unsafe}, which newer JDKs warn about.
  */
 public final class KryoCodec {
   /** How many objects, collections and arrays may lie one inside another. */

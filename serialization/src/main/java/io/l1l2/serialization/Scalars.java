@@ -38,7 +38,6 @@ import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 
 /** The JDK classes that hold no other values. Changing how one is written changes the format. */
 final class Scalars {
@@ -57,7 +56,6 @@ final class Scalars {
           kryo(BigDecimal.class, new DefaultSerializers.BigDecimalSerializer()),
           kryo(UUID.class, new DefaultSerializers.UUIDSerializer()),
           kryo(URI.class, new DefaultSerializers.URISerializer()),
-          kryo(Pattern.class, new DefaultSerializers.PatternSerializer()),
           kryo(Currency.class, new DefaultSerializers.CurrencySerializer()),
           kryo(BitSet.class, new DefaultSerializers.BitSetSerializer()),
           kryo(Charset.class, new DefaultSerializers.CharsetSerializer()),
@@ -84,7 +82,7 @@ final class Scalars {
           kryo(float[].class, new DefaultArraySerializers.FloatArraySerializer()),
           kryo(double[].class, new DefaultArraySerializers.DoubleArraySerializer()),
           kryo(char[].class, new DefaultArraySerializers.CharArraySerializer()),
-          kryo(boolean[].class, new DefaultArraySerializers.BooleanArraySerializer()),
+          scalar(boolean[].class, Scalars::writeBooleans, Scalars::readBooleans),
           date(Date.class, Date::new),
           date(java.sql.Date.class, java.sql.Date::new),
           date(Time.class, Time::new),
@@ -120,6 +118,16 @@ final class Scalars {
         type,
         abstractType ? type::isInstance : null,
         new ScalarShape<>(type, writer, reader));
+  }
+
+  private static void writeBooleans(ValueOutput out, boolean[] array) {
+    out.writeVarInt(array.length, true);
+    out.writeBooleans(array, 0, array.length);
+  }
+
+  /** Kryo's serializer allocates whatever length the bytes declare. */
+  private static boolean[] readBooleans(ValueInput in) {
+    return in.readBooleans(in.readSize());
   }
 
   /** Kryo's serializer drops the offset, which moves a time in the hour that autumn repeats. */

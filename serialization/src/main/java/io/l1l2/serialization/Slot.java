@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,10 @@ final class Slot implements Shape {
    */
   record Option(String name, Class<?> type, @Nullable Predicate<Object> family, Shape shape) {}
 
+  /** One of each class behind {@code List.of} and its kin, which are too common to search for. */
+  private static final List<Object> IMMUTABLES =
+      List.of(List.of(), List.of(1), Set.of(), Set.of(1), Map.of(), Map.of(1, 1));
+
   private final ResolvedType declared;
   private final Option[] options;
   private final IdentityHashMap<Class<?>, Integer> exact = new IdentityHashMap<>();
@@ -28,6 +33,12 @@ final class Slot implements Shape {
     this.options = options.toArray(Option[]::new);
     for (int i = 0; i < options.size(); i++) {
       exact.putIfAbsent(options.get(i).type(), i);
+    }
+    for (Object sample : IMMUTABLES) {
+      int index = indexOfFamily(sample);
+      if (index >= 0) {
+        exact.put(sample.getClass(), index);
+      }
     }
   }
 
@@ -59,15 +70,10 @@ final class Slot implements Shape {
   }
 
   private int indexOf(Object value) {
-    Integer index = exact.get(value.getClass());
-    if (index != null) {
+    Integer known = exact.get(value.getClass());
+    int index = known != null ? known : indexOfFamily(value);
+    if (index >= 0) {
       return index;
-    }
-    for (int i = 0; i < options.length; i++) {
-      Predicate<Object> family = options[i].family();
-      if (family != null && family.test(value)) {
-        return i;
-      }
     }
     String remedy =
         value instanceof Collection<?> || value instanceof Map<?, ?>
@@ -81,6 +87,16 @@ final class Slot implements Shape {
             + " is declared. "
             + remedy
             + ", or use another codec");
+  }
+
+  private int indexOfFamily(Object value) {
+    for (int i = 0; i < options.length; i++) {
+      Predicate<Object> family = options[i].family();
+      if (family != null && family.test(value)) {
+        return i;
+      }
+    }
+    return -1;
   }
 
   /**

@@ -59,7 +59,6 @@ import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CopyOnWriteArraySet;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -205,12 +204,6 @@ class OrdinaryValuesTest {
     assertThat(copy(Object.class, value)).isEqualTo(value).hasSameClassAs(value);
   }
 
-  @Test
-  void patternKeepsItsFlags() {
-    Pattern pattern = copy(Pattern.class, Pattern.compile("a.b", Pattern.CASE_INSENSITIVE));
-    assertThat(pattern.matcher("AxB").matches()).isTrue();
-  }
-
   static Stream<Collection<String>> collections() {
     List<String> words = IntStream.range(0, 40).mapToObj(i -> "w" + (i * 7 % 40)).toList();
     Set<String> roomy = new HashSet<>(4096);
@@ -306,6 +299,20 @@ class OrdinaryValuesTest {
     assertThat(copy.sorted().get("KEY")).isEqualTo(1);
     assertThat(copy(new TypeRef<Deque<String>>() {}, new ArrayDeque<>(List.of("b", "a"))))
         .containsExactly("b", "a");
+  }
+
+  @Test
+  void viewKeepsTheComparatorBehindIt() {
+    Map<String, Integer> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    headers.put("Key", 1);
+    assertThat(
+            copy(new TypeRef<Map<String, Integer>>() {}, Collections.unmodifiableMap(headers))
+                .get("KEY"))
+        .isEqualTo(1);
+    assertThat(
+            copy(new TypeRef<Set<String>>() {}, Collections.unmodifiableSet(headers.keySet()))
+                .contains("KEY"))
+        .isTrue();
   }
 
   @Test
