@@ -10,7 +10,6 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.zip.CRC32C;
-import net.jpountz.lz4.LZ4Compressor;
 import net.jpountz.lz4.LZ4Factory;
 import net.jpountz.lz4.LZ4SafeDecompressor;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +46,6 @@ public final class ValueFormat<V> {
   private static final int IDLE_BUFFERS = 8;
 
   // The native and Unsafe implementations make JDK 24 and later print warnings.
-  private static final LZ4Compressor COMPRESSOR = LZ4Factory.safeInstance().fastCompressor();
   private static final LZ4SafeDecompressor DECOMPRESSOR =
       LZ4Factory.safeInstance().safeDecompressor();
 
@@ -141,8 +139,10 @@ public final class ValueFormat<V> {
 
   /** Returns null unless compression saves an eighth, which repays each reader's work. */
   private static byte @Nullable [] compress(ValueOutput out, int size) {
-    byte[] packed = out.scratch(LZ4_HEADER + COMPRESSOR.maxCompressedLength(size));
-    int packedSize = COMPRESSOR.compress(out.getBuffer(), PLAIN_HEADER, size, packed, LZ4_HEADER);
+    byte[] packed = out.scratch(LZ4_HEADER + Lz4Block.bound(size));
+    int packedSize =
+        Lz4Block.compress(out.getBuffer(), PLAIN_HEADER, out.position(), packed, LZ4_HEADER)
+            - LZ4_HEADER;
     if (packedSize > size - size / 8) {
       return null;
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -100,6 +101,26 @@ class ClassChangesTest {
           .extracting(in -> in.getClass().getClassLoader())
           .isSameAs(b.type().getClassLoader());
     }
+  }
+
+  @Test
+  void recordMayHave250Components() throws Exception {
+    Release widest = wideRecord(250);
+    assertThat(OrdinaryValuesTest.copy(widest.type(), widest.sample())).isEqualTo(widest.sample());
+    Class<?> tooWide = wideRecord(251).type();
+    assertThatThrownBy(() -> Formats.kryo(tooWide))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("250 components");
+  }
+
+  private Release wideRecord(int width) throws Exception {
+    StringJoiner components = new StringJoiner(", ", "record Value(", ") {}");
+    StringJoiner sample = new StringJoiner(", ", "new Value(", ")");
+    for (int i = 0; i < width; i++) {
+      components.add((i % 3 == 0 ? "Integer c" : "int c") + i);
+      sample.add(Integer.toString(i));
+    }
+    return Release.compile(directory, components.toString(), sample.toString());
   }
 
   @Test
