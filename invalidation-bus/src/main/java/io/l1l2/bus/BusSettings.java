@@ -1,0 +1,16 @@
+package io.l1l2.bus;
+
+import java.time.Duration;
+import java.util.function.LongSupplier;
+
+/**
+ * How one node uses the bus.
+ *
+ * @param keyspace the namespace and its shards
+ * @param heartbeat the time between syncs
+ * @param timeout how long a round trip may take
+ * @param logLength how many records a shard's log keeps
+ * @param clock the node's monotonic nanoseconds, for send and confirmation times
+ */
+public record BusSettings(
+    Keyspace keyspace, Duration heartbeat, Duration timeout, int logLength, LongSupplier clock) {}

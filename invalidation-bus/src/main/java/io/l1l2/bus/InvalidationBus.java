@@ -1,0 +1,212 @@
+package io.l1l2.bus;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.redisson.api.RedissonClient;
+
+/** One node's connection to the change logs of a namespace. */
+public final class InvalidationBus implements AutoCloseable {
+  private static final long NEVER = TimeUnit.DAYS.toNanos(365 * 50);
+  private static final Duration UNSUBSCRIBE_WAIT = Duration.ofMillis(500);
+
+  private final BusSettings settings;
+  private final BusListener listener;
+  private final ScheduledExecutorService timer;
+  private final ScheduledExecutorService heartbeatThread;
+  private final Transport transport;
+  private final long createdAt;
+  private final List<ShardLog> logs = new ArrayList<>();
+  private final List<Hints> hints = new ArrayList<>();
+  private final List<Lane> lanes = new ArrayList<>();
+  private final List<Heartbeat> heartbeats = new ArrayList<>();
+  private final List<ScriptQueue> queues = new CopyOnWriteArrayList<>();
+  private volatile boolean refused;
+
+  /**
+   * Prepares a bus; nothing is sent before {@link #start}. The caller owns the client and both
+   * executors, and stops them after {@link #close}.
+   *
+   * @param timer rings timeouts, so nothing may block it
+   * @param heartbeatThread a single thread, which may block while a lazy client connects
+   */
+  public InvalidationBus(
+      RedissonClient client,
+      BusSettings settings,
+      BusListener listener,
+      ScheduledExecutorService timer,
+      ScheduledExecutorService heartbeatThread) {
+    this.settings = settings;
+    this.listener = listener;
+    this.timer = timer;
+    this.heartbeatThread = heartbeatThread;
+    createdAt = settings.clock().getAsLong();
+    Keyspace keyspace = settings.keyspace();
+    List<Integer> shards = IntStream.range(0, keyspace.shards()).boxed().toList();
+    for (int shard : shards) {
+      logs.add(new ShardLog(shard, listener, createdAt - NEVER));
+      hints.add(new Hints(client, keyspace.log(shard), logs.get(shard), listener));
+    }
+    transport = new Transport(client, settings, logs, listener);
+    String name = "namespace '" + keyspace.namespace() + "'";
+    if (client.getConfig().isClusterConfig()) {
+      shards.forEach(
+          shard -> lanes.add(new Lane("shard " + shard + " of " + name, List.of(shard))));
+    } else {
+      lanes.add(new Lane(name, shards));
+    }
+    for (Lane lane : lanes) {
+      Batcher batcher = batcher(Heartbeat.SYNC, ScriptQueue.Kind.HEARTBEAT, lane);
+      heartbeats.add(
+          new Heartbeat(lane, batcher, logs, listener, heartbeatThread, () -> preload(lane)));
+    }
+  }
+
+  /** Opens the queue for a script. */
+  public ScriptQueue queue(Script script, ScriptQueue.Kind kind) {
+    var queue =
+        new ScriptQueue(script, lanes.stream().map(lane -> batcher(script, kind, lane)).toList());
+    queues.add(queue);
+    return queue;
+  }
+
+  /**
+   * Starts the heartbeat, and waits until the bus is connected, Redis is known to be down or {@code
+   * wait} has passed.
+   *
+   * @throws IllegalStateException if Redis's answer shows a mistake in the set-up
+   */
+  public void start(Duration wait) {
+    long deadline = System.nanoTime() + wait.toNanos();
+    Throwable failure;
+    do {
+      failure = await(all(heartbeats, this::beat), deadline);
+    } while (failure instanceof TimeoutException && deadline - System.nanoTime() > 0);
+    if (failure == null) {
+      failure = await(all(hints, Hints::subscribe), deadline);
+    }
+    RedisSetupException setup = failure == null ? null : RedisSetupException.behind(failure);
+    if (setup != null) {
+      throw new IllegalStateException(setup.getMessage());
+    }
+    long period = settings.heartbeat().toNanos();
+    var unused =
+        heartbeatThread.scheduleWithFixedDelay(this::tick, period, period, TimeUnit.NANOSECONDS);
+  }
+
+  /** Whether the shard's breaker lets requests through. */
+  public boolean isUp(int shard) {
+    return !refused && lanes.get(shard % lanes.size()).isUp();
+  }
+
+  /** Every change that the shard had at this time has reached the listener. */
+  public long confirmedAt(int shard) {
+    return logs.get(shard).confirmedAt();
+  }
+
+  /** The age of the oldest confirmation among the shards, or of the bus if one has none. */
+  public Duration sinceConfirmed() {
+    long now = settings.clock().getAsLong();
+    long age = logs.stream().mapToLong(log -> now - log.confirmedAt()).max().orElseThrow();
+    return Duration.ofNanos(Math.max(0, Math.min(age, now - createdAt)));
+  }
+
+  /** A sequence number that any request sent to the shard from now on will reflect. */
+  public long latestSeq(int shard) {
+    return logs.get(shard).latestSeq();
+  }
+
+  /**
+   * Tells, within a timeout, whether the listener has every change up to a position; with none,
+   * every change made before this call.
+   */
+  public CompletableFuture<Boolean> catchUp(int shard, @Nullable Position position) {
+    boolean passed = position != null && logs.get(shard).hasPassed(position);
+    if (passed || !isUp(shard)) {
+      return CompletableFuture.completedFuture(passed);
+    }
+    var caughtUp =
+        beat(heartbeats.get(shard % heartbeats.size())).handle((done, failure) -> failure == null);
+    var unused =
+        timer.schedule(
+            () -> caughtUp.complete(false), settings.timeout().toNanos(), TimeUnit.NANOSECONDS);
+    return caughtUp;
+  }
+
+  /** Whether no request is queued or waiting for its reply. */
+  public boolean isIdle() {
+    return queues.stream().flatMap(queue -> queue.batchers.stream()).allMatch(Batcher::isIdle);
+  }
+
+  /** Stops the heartbeat, unsubscribes, and fails what is still waiting. */
+  @Override
+  public void close() {
+    heartbeatThread.shutdownNow();
+    var unused =
+        await(all(hints, Hints::unsubscribe), System.nanoTime() + UNSUBSCRIBE_WAIT.toNanos());
+    queues.forEach(queue -> queue.batchers.forEach(Batcher::abandon));
+  }
+
+  private void tick() {
+    for (int i = 0; i < lanes.size(); i++) {
+      CompletableFuture<Void> beat = heartbeats.get(i).beat();
+      if (i == 0) {
+        // Shard 0 exists under every shard count, so it speaks for the namespace.
+        var unused =
+            beat.whenComplete(
+                (done, failure) ->
+                    refused =
+                        failure != null
+                            && (refused || RedisSetupException.behind(failure) != null));
+      }
+      if (lanes.get(i).isUp()) {
+        for (int shard : lanes.get(i).shards) {
+          var unused = hints.get(shard).subscribe();
+        }
+      }
+    }
+  }
+
+  private CompletableFuture<Void> beat(Heartbeat heartbeat) {
+    return CompletableFuture.completedFuture(heartbeat)
+        .thenComposeAsync(Heartbeat::beat, heartbeatThread);
+  }
+
+  private void preload(Lane lane) {
+    queues.forEach(queue -> transport.preload(queue.script, lane.shards.get(0)));
+  }
+
+  private Batcher batcher(Script script, ScriptQueue.Kind kind, Lane lane) {
+    return new Batcher(
+        script, kind, lane, transport, listener, timer, settings.timeout().toNanos());
+  }
+
+  private static <T> CompletableFuture<Void> all(
+      List<T> items, Function<T, CompletableFuture<?>> start) {
+    return CompletableFuture.allOf(items.stream().map(start).toArray(CompletableFuture[]::new));
+  }
+
+  /** Waits for a future, and returns why it did not succeed. */
+  private static @Nullable Throwable await(CompletableFuture<?> future, long deadline) {
+    try {
+      future.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+      return null;
+    } catch (ExecutionException e) {
+      return e.getCause();
+    } catch (TimeoutException e) {
+      return e;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return e;
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.l1l2.bus;
+
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The shards that one script call may span, and their breaker: all shards on a single master, one
+ * shard in a Cluster. The breaker starts open, opens after a few unanswered round trips in a row,
+ * and closes when a heartbeat succeeds.
+ */
+final class Lane {
+  private static final Logger log = LoggerFactory.getLogger(Lane.class);
+  private static final int FAILURES_TO_OPEN = 3;
+  private static final long ERROR_LOG_INTERVAL = TimeUnit.MINUTES.toNanos(1);
+
+  final List<Integer> shards;
+  private final String name;
+  private volatile boolean up;
+  private volatile int failures;
+  private String reported = "";
+  private long nextErrorLog = System.nanoTime();
+
+  Lane(String name, List<Integer> shards) {
+    this.name = name;
+    this.shards = shards;
+  }
+
+  boolean isUp() {
+    return up;
+  }
+
+  void answered() {
+    if (failures != 0) {
+      failures = 0;
+    }
+  }
+
+  /** Closes the breaker, and tells whether it was open. */
+  synchronized boolean confirmed() {
+    if (up) {
+      return false;
+    }
+    if (!reported.isEmpty()) {
+      log.info("Redis is back for {}", name);
+    }
+    reported = "";
+    up = true;
+    return true;
+  }
+
+  /** Counts a round trip that got no answer, or a heartbeat that failed. */
+  synchronized void failed(Throwable failure) {
+    RedisSetupException setup = RedisSetupException.behind(failure);
+    int inARow = Math.min(failures + 1, FAILURES_TO_OPEN);
+    failures = inARow;
+    if (setup != null) {
+      up = false;
+      if (!reported.equals(setup.toString())) {
+        reported = setup.toString();
+        log.error("Redis is unusable for {}: {}", name, setup.getMessage());
+      }
+    } else if (inARow == FAILURES_TO_OPEN) {
+      up = false;
+      if (reported.isEmpty()) {
+        reported = RedisSetupException.describe(failure);
+        log.warn(
+            "Redis is unavailable for {}: reads go to the source and invalidations queue ({})",
+            name,
+            reported);
+      }
+    }
+  }
+
+  /** Notes an error reply, such as OOM or TRYAGAIN. It costs no wait, so the breaker stays shut. */
+  synchronized void refused(Script script, Throwable failure) {
+    long now = System.nanoTime();
+    if (now - nextErrorLog >= 0) {
+      nextErrorLog = now + ERROR_LOG_INTERVAL;
+      log.warn(
+          "Redis refused a {} for {} (logged once a minute): {}",
+          script.name(),
+          name,
+          RedisSetupException.describe(failure));
+    }
+  }
+}

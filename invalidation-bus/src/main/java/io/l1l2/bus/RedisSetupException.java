@@ -1,0 +1,64 @@
+package io.l1l2.bus;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Redis answered, and its answer shows a mistake in the set-up that waiting will not mend. */
+final class RedisSetupException extends IllegalStateException {
+  private static final long serialVersionUID = 1;
+
+  private static final String PASSWORD = "Redis refused the user name or password";
+  private static final String RIGHTS = "The Redis user lacks a right that l1l2 needs";
+  private static final String TOO_OLD = "The server is too old: l1l2 needs Redis 7.0 or later";
+  private static final String CLUSTER =
+      "The server is part of a Redis Cluster: use a redis-cluster:// URI or a cluster client";
+
+  /** What the server's error text contains, and what that means. The first match counts. */
+  private static final List<Map.Entry<String, String>> CAUSES =
+      List.of(
+          Map.entry("WRONGPASS", PASSWORD),
+          Map.entry("without any password configured", PASSWORD),
+          Map.entry("NOAUTH", "Redis needs a password, and none was given"),
+          Map.entry("NOPERM", RIGHTS),
+          Map.entry("The user executing the script", RIGHTS),
+          Map.entry("ACL failure in script", RIGHTS),
+          Map.entry("unexpected symbol near '#'", TOO_OLD),
+          Map.entry("CROSSSLOT", CLUSTER),
+          Map.entry("DB index is out of range", "Redis has no database with that number"),
+          Map.entry("PKIX path", "The JVM does not trust the Redis server's certificate"));
+
+  RedisSetupException(String message, @Nullable Throwable cause) {
+    super(message, cause);
+  }
+
+  /** The set-up mistake behind a failure, or null if it may be a passing fault. */
+  static @Nullable RedisSetupException behind(Throwable failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof RedisSetupException setup) {
+        return setup;
+      }
+      String message = serverText(cause);
+      for (Map.Entry<String, String> known : CAUSES) {
+        if (message.contains(known.getKey())) {
+          return new RedisSetupException(known.getValue() + " (" + describe(failure) + ")", null);
+        }
+      }
+    }
+    return null;
+  }
+
+  /** The root cause in one line. */
+  static String describe(Throwable failure) {
+    Throwable root = failure;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    return root.getClass().getSimpleName() + ": " + serverText(root);
+  }
+
+  /** Redisson appends the connection and the command's arguments, which hold users' data. */
+  private static String serverText(Throwable failure) {
+    return String.valueOf(failure.getMessage()).split("(?i)[.,]? (channel|command|params): ", 2)[0];
+  }
+}

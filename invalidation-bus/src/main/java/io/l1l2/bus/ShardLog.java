@@ -1,0 +1,148 @@
+package io.l1l2.bus;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What this node knows of one shard's change log.
+ *
+ * <p>The <i>cursor</i> is the position up to which every change has reached the listener. Only the
+ * heartbeat advances it, and it publishes the confirmation time after the changes.
+ *
+ * <p>The <i>frontier</i> holds the positions that Redis has shown this node and has not vouched for
+ * since. Every request carries it. A reply that does not report a loss vouches for what its request
+ * carried, and its own head takes their place, so the frontier is as small as the number of
+ * concurrent requests and yet covers every write that this node made or saw.
+ */
+final class ShardLog {
+  private static final int MAX_HINTED = 8192;
+
+  private final int shard;
+  private final BusListener listener;
+
+  /** Changes past the cursor that the listener already has, by sequence number. */
+  private final Map<Long, Position> hinted = new HashMap<>();
+
+  private volatile @Nullable Position cursor;
+  private volatile List<Position> frontier = List.of();
+  private volatile long confirmedAt;
+
+  ShardLog(int shard, BusListener listener, long longAgo) {
+    this.shard = shard;
+    this.listener = listener;
+    confirmedAt = longAgo;
+  }
+
+  @Nullable Position cursor() {
+    return cursor;
+  }
+
+  List<Position> frontier() {
+    return frontier;
+  }
+
+  long confirmedAt() {
+    return confirmedAt;
+  }
+
+  /** A sequence number that any request sent from now on will reflect. */
+  long latestSeq() {
+    long latest = 0;
+    for (Position position : frontier) {
+      latest = Math.max(latest, position.seq());
+    }
+    return latest;
+  }
+
+  boolean hasPassed(Position position) {
+    Position at = cursor;
+    return at != null && at.isInLogOf(position) && at.seq() >= position.seq();
+  }
+
+  /** Takes in the head from a reply to a request that carried these positions. */
+  synchronized void observe(List<Position> carried, Position head, boolean lost) {
+    List<Position> known = new ArrayList<>(frontier);
+    known.removeAll(carried);
+    if (!known.contains(head)) {
+      known.add(head);
+    }
+    frontier = List.copyOf(known);
+    if (lost) {
+      restartAt(head);
+    }
+  }
+
+  /** Delivers a change ahead of the heartbeat, unless the listener already has it. */
+  synchronized void hint(Change change) {
+    Position position = change.position();
+    Position at = cursor;
+    if (at == null || !at.isInLogOf(position)) {
+      deliver(change, BusListener.UNORDERED);
+    } else if (position.seq() > at.seq() && !position.equals(hinted.get(position.seq()))) {
+      deliver(change, position.seq());
+      if (hinted.size() < MAX_HINTED) {
+        hinted.put(position.seq(), position);
+      }
+    }
+  }
+
+  /**
+   * Applies the reply to a sync that was sent from cursor {@code from}.
+   *
+   * @param changes the records after that cursor, or null if the log could not supply them
+   * @return whether the shard is now confirmed as of {@code sentAt}
+   */
+  synchronized boolean advance(
+      @Nullable Position from, @Nullable List<Change> changes, Position head, long sentAt) {
+    Position at = cursor;
+    if (at != null && !at.equals(from)) {
+      return false; // Another reply restarted the log meanwhile.
+    }
+    if (at == null || changes == null || !follows(at, changes, head)) {
+      restartAt(head);
+    } else {
+      for (Change change : changes) {
+        at = change.position();
+        if (!at.equals(hinted.remove(at.seq()))) {
+          listener.hintRepaired();
+          deliver(change, at.seq());
+        }
+      }
+      cursor = at;
+      if (!at.equals(head)) {
+        return false;
+      }
+    }
+    confirmedAt = sentAt;
+    return true;
+  }
+
+  private static boolean follows(Position from, List<Change> changes, Position head) {
+    long seq = from.seq();
+    for (Change change : changes) {
+      if (change.position().seq() != ++seq || !change.position().isInLogOf(from)) {
+        return false;
+      }
+    }
+    return changes.isEmpty() ? from.equals(head) : seq <= head.seq();
+  }
+
+  private void restartAt(Position head) {
+    hinted.clear();
+    listener.continuityLost(shard);
+    cursor = head;
+  }
+
+  private void deliver(Change change, long seq) {
+    if (change.isRetirement()) {
+      listener.continuityLost(shard);
+      return;
+    }
+    for (String subject : change.subjects()) {
+      listener.changed(subject, seq);
+    }
+  }
+}
