@@ -1,0 +1,79 @@
+package io.l1l2.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import io.l1l2.bus.Keyspace;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Maps one cache's keys to their addresses, and subjects back to keys. */
+final class Addresses<K> {
+  private static final int MAX_TAGS = 16;
+  private static final int[] NO_TAGS = {};
+
+  private final CacheSpec<K, ?> spec;
+  private final Keyspace keyspace;
+  private final String escapedName;
+  private final String cacheSubject;
+  private final List<String> generationKeys;
+
+  Addresses(CacheSpec<K, ?> spec, Keyspace keyspace) {
+    this.spec = spec;
+    this.keyspace = keyspace;
+    escapedName = Subjects.name("cache name", spec.name());
+    cacheSubject = Subjects.cache(escapedName);
+    generationKeys =
+        IntStream.range(0, keyspace.shards())
+            .mapToObj(shard -> keyspace.prefix(shard) + cacheSubject)
+            .toList();
+  }
+
+  String escapedName() {
+    return escapedName;
+  }
+
+  /** The subject of the key's entry. */
+  String subjectOf(K key) {
+    return Subjects.entry(escapedName, spec.keyCodec().encode(requireNonNull(key, "key")));
+  }
+
+  Address of(K key) {
+    String subject = subjectOf(key);
+    int shard = keyspace.shardOf(subject);
+    String prefix = keyspace.prefix(shard);
+    Collection<String> tags = spec.tags().apply(key);
+    if (tags.isEmpty()) {
+      return new Address(
+          shard,
+          List.of(subject, cacheSubject),
+          List.of(prefix + subject, generationKeys.get(shard)),
+          NO_TAGS);
+    }
+    // Sorted, since a value counts only under the same generations in the same order.
+    List<String> tagSubjects = tags.stream().map(Subjects::tag).distinct().sorted().toList();
+    if (tagSubjects.size() > MAX_TAGS) {
+      throw new IllegalArgumentException(
+          "A key of cache '%s' has %d tags, and the limit is %d"
+              .formatted(spec.name(), tagSubjects.size(), MAX_TAGS));
+    }
+    List<String> subjects = new ArrayList<>(List.of(subject, cacheSubject));
+    subjects.addAll(tagSubjects);
+    return new Address(
+        shard,
+        subjects,
+        subjects.stream().map(prefix::concat).toList(),
+        tagSubjects.stream().mapToInt(Doubts::slotOf).toArray());
+  }
+
+  /** The key in an entry's subject, or null if it is none of this cache's, as this node has it. */
+  @Nullable K keyOf(String subject) {
+    try {
+      return spec.keyCodec().decode(Subjects.keyOf(subject));
+    } catch (RuntimeException e) {
+      return null; // What cannot be decoded here cannot be in this node's L1.
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package io.l1l2.cache;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a flight ended.
+ *
+ * @param entry the value, or null if the flight found none and did not load
+ * @param miss the flight that a lookup may fill later
+ */
+record Answer<K, V>(@Nullable Entry<V> entry, Read.Level level, @Nullable Flight<K, V> miss) {
+  private static final Answer<?, ?> RETRY = new Answer<>(null, Read.Level.SOURCE, null);
+
+  static <K, V> Answer<K, V> of(Entry<V> entry, Read.Level level) {
+    return new Answer<>(entry, level, null);
+  }
+
+  static <K, V> Answer<K, V> missed(Flight<K, V> flight) {
+    return new Answer<>(null, Read.Level.SOURCE, flight);
+  }
+
+  /** The flight gave up, and its callers must start again. */
+  @SuppressWarnings("unchecked")
+  static <K, V> Answer<K, V> retry() {
+    return (Answer<K, V>) RETRY;
+  }
+
+  boolean isRetry() {
+    return entry == null && miss == null;
+  }
+
+  @Nullable V value() {
+    return entry == null ? null : entry.value;
+  }
+}

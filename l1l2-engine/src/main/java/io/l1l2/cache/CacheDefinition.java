@@ -1,0 +1,359 @@
+package io.l1l2.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.l1l2.serialization.Codec;
+import io.l1l2.serialization.KeyCodec;
+import io.l1l2.serialization.KryoCodec;
+import io.l1l2.serialization.ValueFormat;
+import java.lang.reflect.Type;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of one cache, from {@link TieredCaches#define}. Every setting is optional. A bad
+ * value is refused with {@link IllegalArgumentException}.
+ */
+public final class CacheDefinition<K, V> {
+  /** The longest {@link #sourceLag}, which a node assumes for a cache that it has not defined. */
+  static final Duration MAX_SOURCE_LAG = Duration.ofMinutes(5);
+
+  private final Node node;
+  private final String name;
+  private final Class<K> keyType;
+  private final Type valueType;
+  private final List<Class<?>> subtypes = new ArrayList<>();
+
+  private Duration ttl = Duration.ofMinutes(10);
+  private Duration localTtl = Duration.ofSeconds(5);
+  private long localMaximumSize = 10_000;
+  private Duration absentTtl = Duration.ofSeconds(30);
+  private int maxAbsentEntries = 10_000;
+  private double ttlJitter = 0.1;
+  private boolean refreshAhead = true;
+  private Duration loadTimeout = Duration.ofSeconds(10);
+  private Duration waitLimit = Duration.ofSeconds(10);
+  private int maxConcurrentLoads = 64;
+  private int maxWaitingLoads = 10_000;
+  private int maxLoadsPerSecond;
+  private int circuitBreakerFailures;
+  private Duration circuitBreakerDelay = Duration.ZERO;
+  private Duration reloadInterval = Duration.ofMillis(100);
+  private Duration staleWhileRevalidate = Duration.ZERO;
+  private Duration staleIfErrorAge = Duration.ZERO;
+  private Duration softTimeout = Duration.ZERO;
+  private Duration softTimeoutAge = Duration.ZERO;
+  private Duration sourceLag = Duration.ZERO;
+  private Duration auditInterval = Duration.ZERO;
+  private int maxValueBytes = ValueFormat.DEFAULT_MAX_VALUE_BYTES;
+
+  private @Nullable BulkLoader<K, V> bulkLoader;
+  private @Nullable Codec<V> codec;
+  private @Nullable KeyCodec<K> keyCodec;
+  private @Nullable ToLongFunction<? super V> sourceVersion;
+  private Function<? super K, ? extends Collection<String>> tags = key -> List.of();
+  private Function<? super V, Duration> ttlFromValue = value -> Settings.LONGEST;
+  private Predicate<? super K> keyFilter = key -> true;
+
+  CacheDefinition(Node node, String name, Class<K> keyType, Type valueType) {
+    Subjects.name("cache name", name);
+    this.node = node;
+    this.name = name;
+    this.keyType = requireNonNull(keyType, "keyType");
+    this.valueType = requireNonNull(valueType, "valueType");
+  }
+
+  /** The greatest age of a value, counted from when its load began. Default 10 minutes. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> ttl(Duration ttl) {
+    this.ttl = Settings.positive("ttl", ttl);
+    return this;
+  }
+
+  /** How long L1 is trusted without word from Redis: the bound on staleness. Default 5 s. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> localTtl(Duration localTtl) {
+    this.localTtl = Settings.positive("localTtl", localTtl);
+    return this;
+  }
+
+  /** How many values L1 holds, besides watched keys. Default 10,000. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> localMaximumSize(long size) {
+    localMaximumSize = Settings.between("localMaximumSize", size, 0L, (long) Integer.MAX_VALUE);
+    return this;
+  }
+
+  /** The loader for {@code getAll} and {@code warmUp}, and for single keys if there is no other. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> bulkLoader(BulkLoader<K, V> bulkLoader) {
+    this.bulkLoader = requireNonNull(bulkLoader, "bulkLoader");
+    return this;
+  }
+
+  /**
+   * Derives up to 16 tags from a key, for {@link TieredCaches#invalidateTag}. The function must
+   * give the same tags for the same key on every node.
+   */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> tags(Function<? super K, ? extends Collection<String>> tags) {
+    this.tags = requireNonNull(tags, "tags");
+    return this;
+  }
+
+  /** How long "absent" is cached, at most {@code ttl}. Zero caches no absence. Default 30 s. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> absentTtl(Duration absentTtl) {
+    this.absentTtl = Settings.notNegative("absentTtl", absentTtl);
+    return this;
+  }
+
+  /**
+   * How many absent keys L1 holds, apart from the values, and how many this node writes to Redis
+   * per {@code absentTtl}. Default 10,000.
+   */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> maxAbsentEntries(int count) {
+    maxAbsentEntries = Settings.atLeast("maxAbsentEntries", count, 1);
+    return this;
+  }
+
+  /** Tells which keys may exist. Any other key is absent, with no I/O. Default: all may. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> keyFilter(Predicate<? super K> mayExist) {
+    keyFilter = requireNonNull(mayExist, "keyFilter");
+    return this;
+  }
+
+  /** Gives each value its own lifetime, at most {@code ttl}. Zero or less leaves it uncached. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> ttlFromValue(Function<? super V, Duration> lifetime) {
+    ttlFromValue = requireNonNull(lifetime, "ttlFromValue");
+    return this;
+  }
+
+  /** The greatest share, up to 0.5, by which a lifetime is shortened at random. Default 0.1. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> ttlJitter(double share) {
+    ttlJitter = Settings.between("ttlJitter", share, 0.0, 0.5);
+    return this;
+  }
+
+  /** Whether keys that are being read are renewed in the background. Default true. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> refreshAhead(boolean enabled) {
+    refreshAhead = enabled;
+    return this;
+  }
+
+  /** How long a loader may run before its thread is interrupted and reads fail. Default 10 s. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> loadTimeout(Duration timeout) {
+    loadTimeout = Settings.positive("loadTimeout", timeout);
+    return this;
+  }
+
+  /**
+   * How long a read waits for another node's load before it loads by itself, and how long a load
+   * waits for the rate limit and the bulkhead before it is rejected. Default 10 s.
+   */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> waitLimit(Duration limit) {
+    waitLimit = Settings.notNegative("waitLimit", limit);
+    return this;
+  }
+
+  /** The bulkhead: how many loader calls this node runs at once. Default 64. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> maxConcurrentLoads(int count) {
+    maxConcurrentLoads = Settings.atLeast("maxConcurrentLoads", count, 1);
+    return this;
+  }
+
+  /** How many loads may wait for the bulkhead; more are rejected at once. Default 10,000. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> maxWaitingLoads(int count) {
+    maxWaitingLoads = Settings.atLeast("maxWaitingLoads", count, 0);
+    return this;
+  }
+
+  /** How many loader calls this node starts in each second. Default: no limit. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> maxLoadsPerSecond(int count) {
+    maxLoadsPerSecond = Settings.atLeast("maxLoadsPerSecond", count, 1);
+    return this;
+  }
+
+  /** After this many failed loads in a row, rejects loads for {@code delay}. Default: off. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> circuitBreaker(int failures, Duration delay) {
+    circuitBreakerFailures = Settings.between("circuitBreaker failures", failures, 1, 100_000);
+    circuitBreakerDelay = Settings.positive("circuitBreaker delay", delay);
+    return this;
+  }
+
+  /** The least time between loads of a key that changes faster than it loads. Default 100 ms. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> reloadInterval(Duration interval) {
+    reloadInterval =
+        Settings.between("reloadInterval", interval, Duration.ZERO, Duration.ofSeconds(10));
+    return this;
+  }
+
+  /** For this long after expiry, serves the value while it is reloaded. Default: off. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> staleWhileRevalidate(Duration afterExpiry) {
+    staleWhileRevalidate = Settings.positive("staleWhileRevalidate", afterExpiry);
+    return this;
+  }
+
+  /** If a load fails, serves this node's expired value, up to this age. Default: off. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> staleIfError(Duration greatestAge) {
+    staleIfErrorAge = Settings.positive("staleIfError", greatestAge);
+    return this;
+  }
+
+  /**
+   * If a reload takes longer than {@code wait}, serves this node's expired value, up to the given
+   * age, while the load finishes in the background. Default: off.
+   */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> softTimeout(Duration wait, Duration greatestAge) {
+    softTimeout = Settings.positive("softTimeout", wait);
+    softTimeoutAge = Settings.positive("softTimeout age", greatestAge);
+    return this;
+  }
+
+  /** Reads a value's row version, which only grows. No value then replaces a newer one. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> sourceVersion(ToLongFunction<? super V> version) {
+    sourceVersion = requireNonNull(version, "sourceVersion");
+    return this;
+  }
+
+  /**
+   * How far the loader's source may lag behind a commit, up to 5 minutes. A value loaded within
+   * that time after an invalidation lives only until it has passed. Default zero.
+   */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> sourceLag(Duration lag) {
+    sourceLag = Settings.between("sourceLag", lag, Duration.ZERO, MAX_SOURCE_LAG);
+    return this;
+  }
+
+  /** Compares at most one served value per interval with the source. Default: off. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> audit(Duration interval) {
+    auditInterval = Settings.positive("audit", interval);
+    return this;
+  }
+
+  /** Allows classes that the declared value type does not name, for the default codec. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> subtypes(Class<?>... subtypes) {
+    this.subtypes.addAll(List.of(subtypes));
+    return this;
+  }
+
+  /** Turns values into bytes. Default: Kryo, limited to the classes of the declared type. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> codec(Codec<V> codec) {
+    this.codec = requireNonNull(codec, "codec");
+    return this;
+  }
+
+  /** Turns keys into text and back. Default: {@link KeyCodec#of} the key type. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> keyCodec(KeyCodec<K> keyCodec) {
+    this.keyCodec = requireNonNull(keyCodec, "keyCodec");
+    return this;
+  }
+
+  /** The greatest size of an encoded value before compression, up to 256 MiB. Default 8 MiB. */
+  @CanIgnoreReturnValue
+  public CacheDefinition<K, V> maxValueBytes(int bytes) {
+    maxValueBytes = Settings.between("maxValueBytes", bytes, 1, 256 << 20);
+    return this;
+  }
+
+  /**
+   * Builds a cache that reads through the loader.
+   *
+   * @throws IllegalArgumentException if the key or value type cannot be stored
+   * @throws IllegalStateException if the settings contradict each other, or the name is taken
+   */
+  public TieredCache<K, V> build(Loader<? super K, ? extends V> loader) {
+    return create(Call.asBulk(loader));
+  }
+
+  /** Builds a cache that has only the bulk loader, or none: each read then brings its own. */
+  public TieredCache<K, V> build() {
+    return create(bulkLoader);
+  }
+
+  private TieredCache<K, V> create(@Nullable BulkLoader<K, V> loader) {
+    boolean needsLoader = !staleWhileRevalidate.plus(softTimeout).plus(auditInterval).isZero();
+    refuseIf(
+        needsLoader && loader == null, "staleWhileRevalidate, softTimeout and audit need a loader");
+    refuseIf(codec != null && !subtypes.isEmpty(), "subtypes apply only to the default codec");
+    refuseUnlessPastTtl("staleIfError", staleIfErrorAge);
+    refuseUnlessPastTtl("softTimeout", softTimeoutAge);
+    var policy =
+        new CachePolicy(
+            ttl,
+            localTtl,
+            localMaximumSize,
+            absentTtl.compareTo(ttl) < 0 ? absentTtl : ttl,
+            maxAbsentEntries,
+            ttlJitter,
+            refreshAhead,
+            loadTimeout,
+            waitLimit,
+            maxConcurrentLoads,
+            maxWaitingLoads,
+            maxLoadsPerSecond,
+            circuitBreakerFailures,
+            circuitBreakerDelay,
+            reloadInterval,
+            staleWhileRevalidate,
+            staleIfErrorAge,
+            softTimeout,
+            softTimeoutAge,
+            sourceLag,
+            auditInterval,
+            maxValueBytes);
+    Codec<V> values = codec != null ? codec : KryoCodec.of(valueType, subtypes);
+    return node.add(
+        new CacheSpec<>(
+            name,
+            policy,
+            keyCodec != null ? keyCodec : KeyCodec.of(keyType),
+            new ValueFormat<>(values, maxValueBytes),
+            loader,
+            bulkLoader,
+            tags,
+            ttlFromValue,
+            keyFilter,
+            sourceVersion));
+  }
+
+  private void refuseUnlessPastTtl(String setting, Duration age) {
+    refuseIf(
+        !age.isZero() && age.compareTo(ttl) <= 0,
+        "the greatest age of %s (%s) must be more than ttl (%s)".formatted(setting, age, ttl));
+  }
+
+  private void refuseIf(boolean contradictory, String reason) {
+    if (contradictory) {
+      throw new IllegalStateException("Cache '" + name + "': " + reason);
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package io.l1l2.cache;
+
+import io.l1l2.serialization.EncodeException;
+import io.l1l2.serialization.KeyCodec;
+import io.l1l2.serialization.ValueFormat;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that the user defined for one cache.
+ *
+ * @param loader reads one key at a time, whichever kind of loader the user gave
+ */
+record CacheSpec<K, V>(
+    String name,
+    CachePolicy policy,
+    KeyCodec<K> keyCodec,
+    ValueFormat<V> format,
+    @Nullable BulkLoader<K, V> loader,
+    @Nullable BulkLoader<K, V> bulkLoader,
+    Function<? super K, ? extends Collection<String>> tags,
+    Function<? super V, Duration> ttlFromValue,
+    Predicate<? super K> keyFilter,
+    @Nullable ToLongFunction<? super V> sourceVersion) {
+
+  BulkLoader<K, V> requireLoader() {
+    if (loader == null) {
+      throw new IllegalStateException(
+          "Cache '" + name + "' has no loader: pass one to build, or call get(key, loader)");
+    }
+    return loader;
+  }
+
+  BulkLoader<K, V> loaderForMany() {
+    return bulkLoader != null ? bulkLoader : requireLoader();
+  }
+
+  boolean servesStale() {
+    return !policy.staleWhileRevalidate().isZero()
+        || !policy.staleIfErrorAge().isZero()
+        || !policy.softTimeout().isZero();
+  }
+
+  OptionalLong versionOf(@Nullable V value) {
+    return sourceVersion == null || value == null
+        ? OptionalLong.empty()
+        : OptionalLong.of(sourceVersion.applyAsLong(value));
+  }
+
+  /** Whether two values are equal, or would be stored alike: a class need not define equals. */
+  boolean isSame(@Nullable V a, @Nullable V b) {
+    if (a == null || b == null || Objects.deepEquals(a, b)) {
+      return (a == null) == (b == null);
+    }
+    try {
+      return Arrays.equals(format.encode(a), format.encode(b));
+    } catch (EncodeException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,179 @@
+package io.l1l2.cache;
+
+import io.micrometer.core.instrument.DistributionSummary;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.binder.cache.CacheMeterBinder;
+import io.micrometer.core.instrument.search.Search;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+
+/** One cache's counts, and the meters that publish them. */
+final class Counters {
+
+  /** Something to count, with its meter's name and tags. A standard meter has no name here. */
+  enum Event {
+    L1_HIT("l1l2.hits", "level", "l1"),
+    L2_HIT("l1l2.hits", "level", "l2"),
+    MISS(""),
+    PUT(""),
+    EVICTION(""),
+    LOAD("l1l2.loads", "result", "success"),
+    LOAD_FAILURE("l1l2.loads", "result", "failure"),
+    REJECTED_LOAD("l1l2.loads", "result", "rejected"),
+    REFUSED_FILL("l1l2.fills.refused"),
+    LEASE_WAIT("l1l2.lease.waits"),
+    DECODE_FAILURE("l1l2.codec.failures", "operation", "decode"),
+    ENCODE_FAILURE("l1l2.codec.failures", "operation", "encode"),
+    REFRESH("l1l2.refreshes"),
+    REFRESH_FAILURE("l1l2.refresh.failures"),
+    STALE_READ("l1l2.stale.reads"),
+    PACED_RELOAD("l1l2.reloads.paced"),
+    FILTERED_KEY("l1l2.keys.filtered"),
+    UNSTORED_ABSENCE("l1l2.absences.unstored"),
+    WARMED_KEY("l1l2.keys.warmed"),
+    AUDIT("l1l2.audits"),
+    AUDIT_MISMATCH("l1l2.audit.mismatches");
+
+    private final String meter;
+    private final String tag;
+    private final String tagValue;
+
+    Event(String meter) {
+      this(meter, "", "");
+    }
+
+    Event(String meter, String tag, String tagValue) {
+      this.meter = meter;
+      this.tag = tag;
+      this.tagValue = tagValue;
+    }
+  }
+
+  private final LongAdder[] counts =
+      Stream.generate(LongAdder::new).limit(Event.values().length).toArray(LongAdder[]::new);
+  private final LongAdder loadNanos = new LongAdder();
+  private final MeterRegistry registry;
+  private final Tags tags;
+  private final Timer loadTimes;
+  private final DistributionSummary payloadSizes;
+
+  Counters(String cache, NodeSettings settings) {
+    registry = settings.meters();
+    tags = Tags.of("cache", cache, "namespace", settings.namespace());
+    loadTimes = registry.timer("l1l2.load.duration", tags);
+    payloadSizes =
+        DistributionSummary.builder("l1l2.payload.size")
+            .baseUnit("bytes")
+            .tags(tags)
+            .register(registry);
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  LongAdder of(Event event) {
+    return counts[event.ordinal()];
+  }
+
+  void count(Event event) {
+    of(event).increment();
+  }
+
+  void load(boolean succeeded, long nanos) {
+    count(succeeded ? Event.LOAD : Event.LOAD_FAILURE);
+    loadNanos.add(nanos);
+    loadTimes.record(nanos, TimeUnit.NANOSECONDS);
+  }
+
+  void payload(int bytes) {
+    payloadSizes.record(bytes);
+  }
+
+  CacheStats snapshot(long localSize) {
+    return new CacheStats(
+        sum(Event.L1_HIT),
+        sum(Event.L2_HIT),
+        sum(Event.MISS),
+        sum(Event.LOAD),
+        sum(Event.LOAD_FAILURE),
+        Duration.ofNanos(loadNanos.sum()),
+        sum(Event.PUT),
+        localSize,
+        sum(Event.EVICTION),
+        sum(Event.REFUSED_FILL),
+        sum(Event.LEASE_WAIT),
+        sum(Event.DECODE_FAILURE),
+        sum(Event.ENCODE_FAILURE),
+        sum(Event.REFRESH),
+        sum(Event.REFRESH_FAILURE),
+        sum(Event.STALE_READ),
+        sum(Event.REJECTED_LOAD),
+        sum(Event.PACED_RELOAD),
+        sum(Event.FILTERED_KEY),
+        sum(Event.UNSTORED_ABSENCE),
+        sum(Event.WARMED_KEY),
+        sum(Event.AUDIT),
+        sum(Event.AUDIT_MISMATCH));
+  }
+
+  /** Registers the meters that read the cache's counts and state when they are scraped. */
+  void publish(CacheCore<?, ?> cache) {
+    for (Event event : Event.values()) {
+      if (!event.meter.isEmpty()) {
+        FunctionCounter.builder(event.meter, of(event), LongAdder::sum)
+            .tags(event.tag.isEmpty() ? tags : tags.and(event.tag, event.tagValue))
+            .register(registry);
+      }
+    }
+    registry.gauge("l1l2.loads.running", tags, cache, c -> c.source.guard.bulkhead.running());
+    registry.gauge("l1l2.loads.waiting", tags, cache, c -> c.source.guard.bulkhead.waiting());
+    registry.gauge("l1l2.source.circuit.open", tags, cache, c -> c.source.guard.isOpen() ? 1 : 0);
+    registry.gauge("l1l2.keys.hot", tags, cache, c -> c.hotKeys.hot().size());
+    registry.gauge("l1l2.keys.watched", tags, cache, c -> c.watches.size());
+    new CacheMeterBinder<Counters>(this, cache.spec.name(), tags) {
+      @Override
+      protected Long size() {
+        return cache.local.size();
+      }
+
+      @Override
+      protected long hitCount() {
+        return sum(Event.L1_HIT) + sum(Event.L2_HIT);
+      }
+
+      @Override
+      protected Long missCount() {
+        return sum(Event.MISS);
+      }
+
+      @Override
+      protected Long evictionCount() {
+        return sum(Event.EVICTION);
+      }
+
+      @Override
+      protected long putCount() {
+        return sum(Event.PUT) + sum(Event.LOAD);
+      }
+
+      @Override
+      protected void bindImplementationSpecificMetrics(MeterRegistry unused) {}
+    }.bindTo(registry);
+  }
+
+  /** Removes the meters, so that a cache of the same name can publish its own. */
+  void unpublish() {
+    Search.in(registry)
+        .name(name -> name.startsWith("l1l2.") || name.startsWith("cache."))
+        .tags(tags)
+        .meters()
+        .forEach(registry::remove);
+  }
+
+  private long sum(Event event) {
+    return of(event).sum();
+  }
+}

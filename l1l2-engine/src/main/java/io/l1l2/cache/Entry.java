@@ -1,0 +1,107 @@
+package io.l1l2.cache;
+
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A value, or an absence, in L1. A hit needs only {@link #isCurrent}: everything that takes thought
+ * is folded into a deadline and a stamp by {@link #renew}, which the first read past them calls.
+ * Renewing and retiring exclude each other, so a retired entry never becomes current again.
+ */
+final class Entry<V> {
+  /** The version of a value that Redis does not have. */
+  static final long NO_VERSION = 0;
+
+  private static final long UNCHECKED = -1;
+  private static final long FIRST_BACKOFF = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final int MAX_DOUBLINGS = 8;
+
+  /** What a renewal found. */
+  enum State {
+    UNUSABLE,
+    CURRENT,
+    /** Current, and the caller must start a background fetch that ends in {@link #fetchEnded}. */
+    DUE
+  }
+
+  private volatile long deadline;
+  private volatile long checkedUnder = UNCHECKED;
+  final @Nullable V value;
+  final long version;
+  final Lifetime lifetime;
+  private volatile Basis basis;
+  private long retryAt;
+  private byte failedFetches;
+  private boolean fetching;
+  private boolean retired;
+
+  Entry(@Nullable V value, long version, Lifetime lifetime, Basis basis) {
+    this.value = value;
+    this.version = version;
+    this.lifetime = lifetime;
+    this.basis = basis;
+    retryAt = lifetime.bornAt();
+  }
+
+  boolean isCurrent(long now, long stamp) {
+    return now - deadline < 0 && checkedUnder == stamp;
+  }
+
+  Basis basis() {
+    return basis;
+  }
+
+  /** Moves the deadline as far as the latest heartbeat allows. Only for an entry from the map. */
+  synchronized State renew(Freshness freshness, long now) {
+    long stamp = freshness.stamp();
+    long trustedUntil = freshness.trustedUntil(basis);
+    long until = Freshness.earlier(trustedUntil, freshness.servableUntil(lifetime));
+    if (retired || now - until >= 0 || freshness.isSuspect(basis)) {
+      return State.UNUSABLE;
+    }
+    long dueAt = Freshness.later(freshness.dueAt(basis, lifetime, trustedUntil), retryAt);
+    boolean due = now - dueAt >= 0 && beginFetch(now);
+    deadline = fetching ? until : Freshness.earlier(until, dueAt);
+    checkedUnder = stamp;
+    return due ? State.DUE : State.CURRENT;
+  }
+
+  /** Whether no invalidation can have been missed, however old the value is. */
+  synchronized boolean isTrusted(Freshness freshness, long now) {
+    return now - freshness.trustedUntil(basis) < 0 && !retired && !freshness.isSuspect(basis);
+  }
+
+  /** Claims the one background fetch, unless it is running or backing off. */
+  synchronized boolean beginFetch(long now) {
+    if (fetching || retired || now - retryAt < 0) {
+      return false;
+    }
+    fetching = true;
+    return true;
+  }
+
+  /**
+   * Ends the background fetch. One that succeeded has replaced this entry, so if the entry is still
+   * read, the next attempt waits twice as long.
+   */
+  synchronized void fetchEnded(long now, boolean attempted) {
+    fetching = false;
+    retryAt = now + (FIRST_BACKOFF << failedFetches);
+    if (attempted && failedFetches < MAX_DOUBLINGS) {
+      failedFetches++;
+    }
+    checkedUnder = UNCHECKED;
+  }
+
+  /** Redis has a newer value: this one is served only until it is fetched or its trust runs out. */
+  synchronized void supersede(Freshness freshness) {
+    basis = basis.asOf(freshness.currentAt(basis), Basis.Cover.SUPERSEDED);
+    checkedUnder = UNCHECKED;
+  }
+
+  /** Called before the entry leaves the map, since handles and readers may still hold it. */
+  synchronized void retire() {
+    retired = true;
+    checkedUnder = UNCHECKED;
+  }
+}

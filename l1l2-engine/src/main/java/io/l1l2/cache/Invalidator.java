@@ -1,0 +1,105 @@
+package io.l1l2.cache;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.l1l2.bus.Reply;
+import io.l1l2.bus.Request;
+import io.micrometer.observation.Observation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out a node's invalidations. Whatever Redis does, the node forgets the subject after the
+ * reply or the timeout and before the caller hears the outcome: forgetting it any earlier would let
+ * a read bring the old value back from Redis. What is not acknowledged is queued first.
+ */
+final class Invalidator {
+
+  /** What became of one removal; the reply is null unless Redis acknowledged it. */
+  record Outcome(Invalidation invalidation, @Nullable Reply reply) {}
+
+  private final Node node;
+  private final @Nullable RedisLink redis;
+
+  Invalidator(Node node, @Nullable RedisLink redis) {
+    this.node = node;
+    this.redis = redis;
+  }
+
+  /** The removals for a subject that has a generation in every shard. */
+  List<Removal> everywhere(String subject, Runnable locally) {
+    return IntStream.range(0, node.keyspace.shards())
+        .mapToObj(shard -> new Removal(shard, subject, locally))
+        .toList();
+  }
+
+  /** Sends one removal as the given request. The result does not fail. */
+  CompletableFuture<Outcome> send(Removal removal, Request request) {
+    if (redis == null) {
+      removal.locally().run();
+      return completedFuture(new Outcome(new Invalidation(Receipt.anywhere()), null));
+    }
+    Observation observation = observe();
+    CompletableFuture<Outcome> outcome =
+        request
+            .reply()
+            .handle(
+                (reply, failure) -> {
+                  settle(redis, removal, failure, observation);
+                  observation.stop();
+                  return reply == null
+                      ? new Outcome(Invalidation.QUEUED, null)
+                      : new Outcome(
+                          new Invalidation(Receipt.at(removal.shard(), reply.head())), reply);
+                });
+    redis.invalidations.submit(request);
+    return outcome;
+  }
+
+  /** Sends removals in bulk. The result does not fail. */
+  CompletableFuture<Invalidation> send(List<Removal> removals) {
+    node.ensureOpen();
+    if (removals.size() == 1) {
+      Removal removal = removals.get(0);
+      return send(removal, removal.request(node.keyspace)).thenApply(Outcome::invalidation);
+    }
+    if (redis == null || removals.isEmpty()) {
+      removals.forEach(removal -> removal.locally().run());
+      return completedFuture(new Invalidation(Receipt.anywhere()));
+    }
+    Observation observation = observe();
+    List<Request> requests = new ArrayList<>(removals.size());
+    List<CompletableFuture<?>> settled = new ArrayList<>(removals.size());
+    for (Removal removal : removals) {
+      Request request = removal.request(node.keyspace);
+      requests.add(request);
+      settled.add(
+          request
+              .reply()
+              .whenComplete((reply, failure) -> settle(redis, removal, failure, observation)));
+    }
+    redis.invalidations.submit(requests);
+    return CompletableFuture.allOf(settled.toArray(CompletableFuture[]::new))
+        .handle(
+            (done, failure) -> {
+              observation.stop();
+              return failure == null ? new Invalidation(Receipt.anywhere()) : Invalidation.QUEUED;
+            });
+  }
+
+  private Observation observe() {
+    return node.observeRedis("invalidate", node.settings.observations().getCurrentObservation());
+  }
+
+  private static void settle(
+      RedisLink redis, Removal removal, @Nullable Throwable failure, Observation observation) {
+    if (failure != null) {
+      redis.replay.add(removal);
+      observation.error(failure);
+    }
+    removal.locally().run();
+  }
+}

@@ -1,0 +1,111 @@
+package io.l1l2.cache;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.l1l2.bus.Request;
+import io.l1l2.bus.ScriptQueue;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Keeps this node's leases, and its writers' guards, alive in Redis until they are let go. */
+final class Leases {
+  /** A hash field that holds a token, with the keys whose generations it depends on. */
+  private static final class Held {
+    final Address address;
+    final List<String> keys;
+    final String field;
+    final String token;
+    final long millis;
+    long renewedAt = System.nanoTime();
+
+    Held(Address address, List<String> keys, String field, String token, long millis) {
+      this.address = address;
+      this.keys = keys;
+      this.field = field;
+      this.token = token;
+      this.millis = millis;
+    }
+
+    Request request(long forMillis) {
+      return new Request(
+          address.shard(),
+          keys,
+          List.of(
+              Wire.bytes(field),
+              Wire.bytes(token),
+              Wire.bytes(forMillis),
+              Wire.bytes(address.subject())));
+    }
+  }
+
+  private static final int RENEWALS_PER_LEASE = 4;
+
+  private final Map<String, Held> byToken = new ConcurrentHashMap<>();
+  private final ScriptQueue queue;
+  private final long leaseMillis;
+
+  Leases(ScriptQueue queue, Duration leaseTime) {
+    this.queue = queue;
+    leaseMillis = leaseTime.toMillis();
+  }
+
+  long leaseMillis() {
+    return leaseMillis;
+  }
+
+  void hold(Lease lease) {
+    Address address = lease.address();
+    byToken.put(
+        lease.token(),
+        new Held(address, address.redisKeys(), lease.field(), lease.token(), leaseMillis));
+  }
+
+  void holdWriterGuard(Address address, String token, long millis) {
+    byToken.put(token, new Held(address, entryKey(address), "_w" + token, token, millis));
+  }
+
+  /** Stops renewing something that a script is about to consume. */
+  void forget(String token) {
+    byToken.remove(token);
+  }
+
+  /** Gives a lease up, so that whoever waits for it need not sit out its time. */
+  void release(Lease lease) {
+    forget(lease.token());
+    Address address = lease.address();
+    queue.submit(new Held(address, entryKey(address), lease.field(), lease.token(), 0).request(0));
+  }
+
+  /** Releases the leases. Writers' guards stay, as their writes may yet commit. */
+  void releaseAll() {
+    queue.submit(
+        byToken.values().stream()
+            .filter(held -> held.keys.size() > 1)
+            .map(held -> held.request(0))
+            .toList());
+    byToken.clear();
+  }
+
+  /** Renews what is due. Called from one thread. */
+  void tick() {
+    if (byToken.isEmpty()) {
+      return;
+    }
+    long now = System.nanoTime();
+    List<Request> renewals = new ArrayList<>();
+    for (Held held : byToken.values()) {
+      if (now - held.renewedAt >= MILLISECONDS.toNanos(held.millis) / RENEWALS_PER_LEASE) {
+        held.renewedAt = now;
+        renewals.add(held.request(held.millis));
+      }
+    }
+    queue.submit(renewals);
+  }
+
+  private static List<String> entryKey(Address address) {
+    return address.redisKeys().subList(0, 1);
+  }
+}

@@ -1,0 +1,106 @@
+package io.l1l2.cache;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.failsafe.CircuitBreaker;
+import dev.failsafe.RateLimiter;
+import io.l1l2.cache.LoadRejectedException.Reason;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides whether, and when, one cache may call its loader: breaker, rate limit, bulkhead. */
+final class SourceGuard {
+  private static final Logger log = LoggerFactory.getLogger(SourceGuard.class);
+
+  final Bulkhead bulkhead;
+  private final String name;
+  private final Duration waitLimit;
+  private final NodeThreads threads;
+  private final @Nullable CircuitBreaker<Object> breaker;
+  private final @Nullable RateLimiter<Object> rateLimit;
+
+  SourceGuard(String name, CachePolicy policy, NodeThreads threads) {
+    this.name = name;
+    this.threads = threads;
+    waitLimit = policy.waitLimit();
+    bulkhead = new Bulkhead(policy.maxConcurrentLoads(), policy.maxWaitingLoads());
+    rateLimit =
+        policy.maxLoadsPerSecond() == 0
+            ? null
+            : RateLimiter.burstyBuilder(policy.maxLoadsPerSecond(), Duration.ofSeconds(1)).build();
+    breaker =
+        policy.circuitBreakerFailures() == 0
+            ? null
+            : CircuitBreaker.builder()
+                .withFailureThreshold(policy.circuitBreakerFailures())
+                .withSuccessThreshold(1)
+                .withDelay(policy.circuitBreakerDelay())
+                .onOpen(event -> log.warn("Cache '{}' stops calling its failing loader", name))
+                .onClose(event -> log.info("Cache '{}' calls its loader again", name))
+                .build();
+  }
+
+  /**
+   * Completes when the load may run, or fails with {@link LoadRejectedException}.
+   *
+   * @param nested whether the thread is already inside this cache's loader, and so has a permit
+   */
+  CompletableFuture<Void> admit(boolean background, boolean nested) {
+    var admitted = new CompletableFuture<Void>();
+    long deadline = System.nanoTime() + waitLimit.toNanos();
+    Runnable enter =
+        () -> {
+          var permit = nested ? completedFuture(true) : bulkhead.acquire(background, deadline);
+          var unused =
+              permit.thenAccept(
+                  granted -> {
+                    if (granted) {
+                      admitted.complete(null);
+                    } else {
+                      admitted.completeExceptionally(rejected(Reason.BULKHEAD_FULL));
+                    }
+                  });
+        };
+    if (isOpen()) {
+      return CompletableFuture.failedFuture(rejected(Reason.CIRCUIT_OPEN));
+    }
+    // Background work takes only what is free now, and leaves the coming seconds to callers.
+    Duration delay =
+        rateLimit == null
+            ? Duration.ZERO
+            : rateLimit.tryReservePermit(background ? Duration.ZERO : waitLimit);
+    if (delay.isNegative()) {
+      return CompletableFuture.failedFuture(rejected(Reason.RATE_LIMITED));
+    }
+    if (delay.isZero()) {
+      enter.run();
+    } else {
+      threads.after(delay.toNanos(), enter);
+    }
+    return admitted;
+  }
+
+  /** The breaker's last word, just before the loader runs. A yes must be followed by a record. */
+  boolean tryStart() {
+    return breaker == null || breaker.tryAcquirePermit();
+  }
+
+  void record(boolean succeeded) {
+    if (breaker != null && succeeded) {
+      breaker.recordSuccess();
+    } else if (breaker != null) {
+      breaker.recordFailure();
+    }
+  }
+
+  boolean isOpen() {
+    return breaker != null && breaker.isOpen() && !breaker.getRemainingDelay().isZero();
+  }
+
+  LoadRejectedException rejected(Reason reason) {
+    return new LoadRejectedException(name, reason);
+  }
+}

@@ -1,0 +1,130 @@
+package io.l1l2.cache;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cache with one level in this process (L1) and one in Redis (L2). It is thread-safe. Values are
+ * shared between callers, so treat them, and keys, as immutable.
+ *
+ * <p>To change a value, change the source, commit, then {@link #invalidate}. No fault of Redis
+ * makes a method throw. Reads throw a loader's unchecked exception as it is, and {@link
+ * CacheLoadException} for any other failure to load. A key past the size limit is refused with
+ * {@link IllegalArgumentException}, and a closed cache throws {@link IllegalStateException}.
+ */
+public interface TieredCache<K, V> {
+
+  /** The name given to {@link TieredCaches#define}. */
+  String name();
+
+  /**
+   * Returns the key's value, or null if the source has none. On a miss in both levels, one caller
+   * among all nodes runs the cache's loader, on its own thread, and the others wait for it.
+   *
+   * @throws IllegalStateException if the cache has no loader, or a loader reads its own key
+   */
+  @Nullable V get(K key);
+
+  /** Like {@link #get(Object)} with this loader, which runs on this thread, during this call. */
+  @Nullable V get(K key, Loader<? super K, ? extends V> loader);
+
+  /** Returns the value if either level has it, or null. It neither loads nor waits for a load. */
+  @Nullable V getIfPresent(K key);
+
+  /**
+   * Returns the keys' values in the order given, leaving out absent keys. Redis is read in bulk. A
+   * bulk loader is called once, with the keys that nobody has or is loading.
+   */
+  Map<K, V> getAll(Collection<? extends K> keys);
+
+  /** Like {@link #get(Object)}, and tells which level answered and how old the value is. */
+  Read<V> read(K key);
+
+  /** Like {@link #getIfPresent}, and lets the caller cache its own read of the source safely. */
+  Lookup<V> lookup(K key);
+
+  /**
+   * Invalidates the key, then stores the value; null stores "absent". Against another write of the
+   * key the last one to reach Redis wins, unless the cache has {@linkplain
+   * CacheDefinition#sourceVersion source versions}. A queued put is replayed as an invalidation.
+   *
+   * @throws io.l1l2.serialization.EncodeException after invalidating, if the value cannot be stored
+   */
+  @CanIgnoreReturnValue
+  Invalidation put(K key, @Nullable V value);
+
+  /**
+   * Marks the key in Redis, runs the write on this thread, then caches its result. If another write
+   * or an invalidation overlaps, or the write throws, the key is left empty. If this process dies
+   * after the commit, no node serves the older value for more than {@code localTtl}. With Redis
+   * down the write still runs, and an invalidation is queued.
+   */
+  @CanIgnoreReturnValue
+  <E extends Exception> Written<V> writeThrough(K key, SourceWrite<? extends V, E> write) throws E;
+
+  /** Removes the key from both levels on every node, and voids its loads that are under way. */
+  @CanIgnoreReturnValue
+  Invalidation invalidate(K key);
+
+  /**
+   * Like {@link #invalidate(Object)}, and for one {@code ttl} keeps out values of a lower version.
+   *
+   * @throws IllegalStateException if the cache has no source versions
+   */
+  @CanIgnoreReturnValue
+  Invalidation invalidate(K key, long sourceVersion);
+
+  /** Invalidates the keys in bulk. It is acknowledged if all of them are. */
+  @CanIgnoreReturnValue
+  Invalidation invalidateAll(Collection<? extends K> keys);
+
+  /** Invalidates every key, at a cost that does not depend on their number. */
+  @CanIgnoreReturnValue
+  Invalidation clear();
+
+  /** Names a key by text, for an outbox or a message. */
+  Target.Key target(K key);
+
+  /** This cache with methods that do not block. */
+  AsyncTieredCache<K, V> async();
+
+  /**
+   * A view whose reads accept no value that was read from the source more than this long before the
+   * call. An older value is reloaded, for the whole cache.
+   */
+  TieredCache<K, V> maxAge(Duration maxAge);
+
+  /** A view whose reads always call the loader, join no other load and cache nothing. */
+  TieredCache<K, V> fromSource();
+
+  /**
+   * Reads the key, and returns a handle that keeps it loaded.
+   *
+   * @throws IllegalStateException if the cache has no loader, or this is a view
+   */
+  Watch<V> watch(K key);
+
+  /**
+   * Reads the keys in the background, in batches, at no more than the given rate. A failure does
+   * not stop it; cancelling the future does.
+   *
+   * @param progress is called after each batch
+   */
+  CompletableFuture<WarmUpProgress<K>> warmUp(
+      Collection<? extends K> keys, int keysPerSecond, Consumer<WarmUpProgress<K>> progress);
+
+  /** Up to 64 of the keys that this node reads most, hottest first. */
+  List<HotKey<K>> hotKeys();
+
+  /** The settings in force. */
+  CachePolicy policy();
+
+  /** A snapshot of the counters, which are kept with or without a meter registry. */
+  CacheStats stats();
+}

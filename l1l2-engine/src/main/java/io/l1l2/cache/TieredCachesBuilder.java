@@ -1,0 +1,189 @@
+package io.l1l2.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.l1l2.bus.Keyspace;
+import io.l1l2.bus.RedisUri;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
+import java.time.Duration;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.redisson.api.RedissonClient;
+
+/**
+ * The settings of a node. Choose one of {@link #redis}, {@link #redisson} and {@link #localOnly},
+ * and with Redis a {@link #namespace}. A bad value is refused with {@link
+ * IllegalArgumentException}.
+ */
+public final class TieredCachesBuilder {
+  private @Nullable String uri;
+  private @Nullable RedissonClient client;
+  private boolean localOnly;
+  private @Nullable String namespace;
+  private MeterRegistry meters = new CompositeMeterRegistry();
+  private ObservationRegistry observations = ObservationRegistry.NOOP;
+  private Duration redisTimeout = Duration.ofMillis(200);
+  private Duration heartbeat = Duration.ofMillis(250);
+  private Duration leaseTime = Duration.ofSeconds(2);
+  private int shards = 16;
+  private int logLength = 2048;
+  private int maxQueuedInvalidations = 10_000;
+  private @Nullable LongSupplier clock;
+  private boolean coarseClock;
+
+  TieredCachesBuilder() {}
+
+  /**
+   * Connects to {@code redis://[user:password@]host[:port][/database]}, {@code
+   * redis-sentinel://host:port,host:port/master[/database]} or {@code
+   * redis-cluster://host:port,host:port}. Write {@code rediss} for TLS.
+   */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder redis(String uri) {
+    var unused = RedisUri.toConfig(requireNonNull(uri, "uri"));
+    this.uri = uri;
+    return this;
+  }
+
+  /** Borrows a client, and never shuts it down. Its codec, retries and read mode do not matter. */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder redisson(RedissonClient client) {
+    this.client = requireNonNull(client, "client");
+    return this;
+  }
+
+  /** Uses no Redis, for unit tests: values live in L1 until {@code ttl}, and nothing is shared. */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder localOnly() {
+    localOnly = true;
+    return this;
+  }
+
+  /** Nodes with the same namespace share caches; others never meet. */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder namespace(String namespace) {
+    Subjects.name("namespace", namespace);
+    this.namespace = namespace;
+    return this;
+  }
+
+  /** Publishes the node's and its caches' meters. Default: none. */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder meterRegistry(MeterRegistry registry) {
+    meters = requireNonNull(registry, "registry");
+    return this;
+  }
+
+  /** Observes loads and calls to Redis, never L1 hits. Default: none. */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder observationRegistry(ObservationRegistry registry) {
+    observations = requireNonNull(registry, "registry");
+    return this;
+  }
+
+  /** How long to wait for a reply from Redis. Default 200 ms. */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder redisTimeout(Duration timeout) {
+    redisTimeout =
+        Settings.between("redisTimeout", timeout, Duration.ofMillis(1), Duration.ofHours(1));
+    return this;
+  }
+
+  /** How often the node asks Redis for changes that it missed. Default 250 ms. */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder heartbeat(Duration interval) {
+    heartbeat = Settings.positive("heartbeat", interval);
+    return this;
+  }
+
+  /** How long other nodes wait for the load of a node that has died. Default 2 s. */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder leaseTime(Duration time) {
+    leaseTime = Settings.between("leaseTime", time, Duration.ofMillis(300), Duration.ofHours(1));
+    return this;
+  }
+
+  /** The namespace's shard count, a power of two up to 256. All nodes must agree. Default 16. */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder shards(int count) {
+    if (Integer.bitCount(Settings.between("shards", count, 1, Keyspace.MAX_SHARDS)) != 1) {
+      throw new IllegalArgumentException("shards must be a power of two, but is " + count);
+    }
+    shards = count;
+    return this;
+  }
+
+  /** How many records each shard's change log keeps. Default 2,048. */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder logLength(int records) {
+    logLength = Settings.between("logLength", records, 16, 1_000_000);
+    return this;
+  }
+
+  /** How many invalidations queue per shard before they collapse to a clear. Default 10,000. */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder maxQueuedInvalidations(int count) {
+    maxQueuedInvalidations = Settings.atLeast("maxQueuedInvalidations", count, 1);
+    return this;
+  }
+
+  /**
+   * Takes the time from a thread that reads it every millisecond, which makes hits faster. After
+   * the process was paused, a read may then see an invalidated value until that thread has run.
+   */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder coarseClock() {
+    coarseClock = true;
+    return this;
+  }
+
+  /**
+   * Replaces {@link System#nanoTime} for the ages and deadlines of L1 entries, in tests. Timeouts,
+   * the heartbeat and expiry in Redis keep to real time.
+   */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder clock(LongSupplier nanos) {
+    clock = requireNonNull(nanos, "clock");
+    return this;
+  }
+
+  /**
+   * Starts the node. If Redis is down, the node works without it and attaches later; a silent
+   * server holds this call for at most five seconds.
+   *
+   * @throws IllegalStateException if the settings contradict each other, or Redis answers with a
+   *     mistake in the set-up, such as a wrong password or another shard count
+   */
+  public TieredCaches build() {
+    if ((uri != null ? 1 : 0) + (client != null ? 1 : 0) + (localOnly ? 1 : 0) != 1) {
+      throw new IllegalStateException(
+          "Call exactly one of redis(uri), redisson(client) and localOnly()");
+    }
+    if (namespace == null && !localOnly) {
+      throw new IllegalStateException(
+          "Call namespace(name), so that services that share a Redis do not share caches");
+    }
+    if (coarseClock && clock != null) {
+      throw new IllegalStateException("Call at most one of coarseClock() and clock(nanos)");
+    }
+    return new TieredCaches(
+        new Node(
+            new NodeSettings(
+                uri,
+                client,
+                namespace == null ? "local" : namespace,
+                meters,
+                observations,
+                redisTimeout,
+                heartbeat,
+                leaseTime,
+                shards,
+                logLength,
+                maxQueuedInvalidations,
+                clock,
+                coarseClock)));
+  }
+}

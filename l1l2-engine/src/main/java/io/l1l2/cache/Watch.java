@@ -1,0 +1,30 @@
+package io.l1l2.cache;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A handle on one key, which is kept loaded and current in the background until it is closed. It
+ * keeps the same promises as {@link TieredCache#get(Object)}.
+ */
+public interface Watch<V> extends AutoCloseable {
+  /**
+   * The current value, or null if the key is absent. It costs a clock read, with no map lookup, and
+   * is not counted in the statistics. Between a change and its reload it reads as {@code get} does.
+   *
+   * @throws IllegalStateException if the handle is closed
+   */
+  @Nullable V get();
+
+  /**
+   * Calls the listener with each new value, on a background thread and one call at a time. A
+   * listener that falls behind gets only the latest value; one that throws is logged and kept.
+   */
+  @CanIgnoreReturnValue
+  Watch<V> onChange(Consumer<? super @Nullable V> listener);
+
+  /** Stops the background work and the listeners. */
+  @Override
+  void close();
+}
