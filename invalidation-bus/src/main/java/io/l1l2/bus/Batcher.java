@@ -43,8 +43,7 @@ final class Batcher {
 
   private static final class Trip {
     final List<Request> requests = new ArrayList<>();
-    long startedAt = System.nanoTime();
-    boolean sent;
+    final long startedAt = System.nanoTime();
   }
 
   Batcher(
@@ -117,10 +116,6 @@ final class Batcher {
       var call = transport.call(script, trip.requests, kind == ScriptQueue.Kind.HEARTBEAT);
       boolean timed;
       synchronized (this) {
-        if (kind == ScriptQueue.Kind.HEARTBEAT) {
-          trip.startedAt = System.nanoTime(); // The call may have had to connect first.
-        }
-        trip.sent = true;
         timed = call.isDone() || setAlarm();
         next = board();
       }
@@ -195,13 +190,11 @@ final class Batcher {
     long now = System.nanoTime();
     long delay = Long.MAX_VALUE;
     for (Trip trip : trips) {
-      if (trip.sent) {
-        delay = Math.min(delay, trip.startedAt + timeout - now);
-        for (Request request : trip.requests) {
-          if (!request.reply.isDone()) {
-            delay = Math.min(delay, request.deadline - now);
-            break; // Requests are in the order of their deadlines.
-          }
+      delay = Math.min(delay, trip.startedAt + timeout - now);
+      for (Request request : trip.requests) {
+        if (!request.reply.isDone()) {
+          delay = Math.min(delay, request.deadline - now);
+          break; // Requests are in the order of their deadlines.
         }
       }
     }
@@ -231,9 +224,9 @@ final class Batcher {
         alarmSet = false;
       }
       for (Trip trip : trips) {
-        if (trip.sent && now - trip.startedAt >= timeout) {
+        if (now - trip.startedAt >= timeout) {
           silent.add(trip);
-        } else if (trip.sent) {
+        } else {
           trip.requests.stream().filter(r -> now - r.deadline >= 0).forEach(overdue::add);
         }
       }

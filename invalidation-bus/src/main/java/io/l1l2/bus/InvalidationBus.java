@@ -19,6 +19,7 @@ public final class InvalidationBus implements AutoCloseable {
   private static final long NEVER = TimeUnit.DAYS.toNanos(365 * 50);
   private static final Duration UNSUBSCRIBE_WAIT = Duration.ofMillis(500);
 
+  private final Connector connector;
   private final BusSettings settings;
   private final BusListener listener;
   private final ScheduledExecutorService timer;
@@ -26,25 +27,29 @@ public final class InvalidationBus implements AutoCloseable {
   private final Transport transport;
   private final long createdAt;
   private final List<ShardLog> logs = new ArrayList<>();
-  private final List<Hints> hints = new ArrayList<>();
+
   private final List<Lane> lanes = new ArrayList<>();
   private final List<Heartbeat> heartbeats = new ArrayList<>();
   private final List<ScriptQueue> queues = new CopyOnWriteArrayList<>();
   private volatile boolean refused;
 
+  /** One for each shard, from the first connection on. */
+  private volatile List<Hints> hints = List.of();
+
   /**
-   * Prepares a bus; nothing is sent before {@link #start}. The caller owns the client and both
+   * Prepares a bus; nothing is sent before {@link #start}. The caller owns the connector and both
    * executors, and stops them after {@link #close}.
    *
    * @param timer rings timeouts, so nothing may block it
-   * @param heartbeatThread a single thread, which may block while a lazy client connects
+   * @param heartbeatThread a single thread, which may block while connecting
    */
   public InvalidationBus(
-      RedissonClient client,
+      Connector connector,
       BusSettings settings,
       BusListener listener,
       ScheduledExecutorService timer,
       ScheduledExecutorService heartbeatThread) {
+    this.connector = connector;
     this.settings = settings;
     this.listener = listener;
     this.timer = timer;
@@ -54,11 +59,10 @@ public final class InvalidationBus implements AutoCloseable {
     List<Integer> shards = IntStream.range(0, keyspace.shards()).boxed().toList();
     for (int shard : shards) {
       logs.add(new ShardLog(shard, listener, createdAt - NEVER));
-      hints.add(new Hints(client, keyspace.log(shard), logs.get(shard), listener));
     }
-    transport = new Transport(client, settings, logs, listener);
+    transport = new Transport(settings, logs, listener);
     String name = "namespace '" + keyspace.namespace() + "'";
-    if (client.getConfig().isClusterConfig()) {
+    if (connector.isCluster()) {
       shards.forEach(
           shard -> lanes.add(new Lane("shard " + shard + " of " + name, List.of(shard))));
     } else {
@@ -87,12 +91,14 @@ public final class InvalidationBus implements AutoCloseable {
    */
   public void start(Duration wait) {
     long deadline = System.nanoTime() + wait.toNanos();
-    Throwable failure;
-    do {
-      failure = await(all(heartbeats, this::beat), deadline);
-    } while (failure instanceof TimeoutException && deadline - System.nanoTime() > 0);
+    Throwable failure = await(CompletableFuture.runAsync(this::connect, heartbeatThread), deadline);
     if (failure == null) {
-      failure = await(all(hints, Hints::subscribe), deadline);
+      do { // A cold JVM may take longer than the timeout over its first round trip.
+        failure = await(all(heartbeats, this::beat), deadline);
+      } while (failure instanceof TimeoutException && deadline - System.nanoTime() > 0);
+    }
+    if (failure == null) {
+      failure = await(all(hints, Hints::keepSubscribed), deadline);
     }
     RedisSetupException setup = failure == null ? null : RedisSetupException.behind(failure);
     if (setup != null) {
@@ -156,7 +162,31 @@ public final class InvalidationBus implements AutoCloseable {
     queues.forEach(queue -> queue.batchers.forEach(Batcher::abandon));
   }
 
+  private void connect() {
+    RedissonClient client = connector.connect();
+    transport.attach(client);
+    hints =
+        IntStream.range(0, logs.size())
+            .mapToObj(
+                shard ->
+                    new Hints(client, settings.keyspace().log(shard), logs.get(shard), listener))
+            .toList();
+  }
+
   private void tick() {
+    try {
+      if (hints.isEmpty()) {
+        connect();
+      }
+      beatAll();
+    } catch (RuntimeException e) {
+      if (!heartbeatThread.isShutdown()) {
+        lanes.forEach(lane -> lane.failed(e));
+      }
+    }
+  }
+
+  private void beatAll() {
     for (int i = 0; i < lanes.size(); i++) {
       CompletableFuture<Void> beat = heartbeats.get(i).beat();
       if (i == 0) {
@@ -170,7 +200,7 @@ public final class InvalidationBus implements AutoCloseable {
       }
       if (lanes.get(i).isUp()) {
         for (int shard : lanes.get(i).shards) {
-          var unused = hints.get(shard).subscribe();
+          var unused = hints.get(shard).keepSubscribed();
         }
       }
     }

@@ -117,7 +117,8 @@ public final class RedisUri {
         .setTimeout(PING_MILLIS)
         .setPingConnectionInterval(PING_MILLIS)
         .setRetryAttempts(0)
-        .setRetryDelay(delay)
+        // With no retries, this only limits how long a subscription may take to connect.
+        .setRetryDelay(attempt -> Duration.ofMillis(PING_MILLIS))
         .setReconnectionDelay(delay)
         .setSubscriptionsPerConnection(Keyspace.MAX_SHARDS);
   }

@@ -29,6 +29,7 @@ final class ShardLog {
   private volatile @Nullable Position cursor;
   private volatile List<Position> frontier = List.of();
   private volatile long confirmedAt;
+  private long repairs;
 
   ShardLog(int shard, BusListener listener, long longAgo) {
     this.shard = shard;
@@ -55,6 +56,11 @@ final class ShardLog {
       latest = Math.max(latest, position.seq());
     }
     return latest;
+  }
+
+  /** How many changes the heartbeat has delivered before their hint. */
+  synchronized long repairs() {
+    return repairs;
   }
 
   boolean hasPassed(Position position) {
@@ -107,6 +113,7 @@ final class ShardLog {
       for (Change change : changes) {
         at = change.position();
         if (!at.equals(hinted.remove(at.seq()))) {
+          repairs++;
           listener.hintRepaired();
           deliver(change, at.seq());
         }

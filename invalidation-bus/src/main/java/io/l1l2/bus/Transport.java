@@ -2,6 +2,7 @@ package io.l1l2.bus;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -10,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.redisson.api.RScript;
 import org.redisson.api.RedissonClient;
 import org.redisson.api.options.OptionalOptions;
@@ -20,23 +22,15 @@ final class Transport {
   /** How long Redisson keeps listening for a reply that its caller has given up on. */
   private static final Duration LATE_REPLY_WINDOW = Duration.ofSeconds(2);
 
-  private final RScript scripts;
   private final BusSettings settings;
   private final List<ShardLog> logs;
   private final BusListener listener;
   private final byte[] shardCount;
   private final byte[] logLength;
   private final AtomicLong nonces = new AtomicLong(new SecureRandom().nextLong());
+  private volatile @Nullable RScript scripts;
 
-  Transport(
-      RedissonClient client, BusSettings settings, List<ShardLog> logs, BusListener listener) {
-    // Codec, retries and timeout are set here so that a borrowed client's own do not matter.
-    this.scripts =
-        client.getScript(
-            OptionalOptions.defaults()
-                .codec(ByteArrayCodec.INSTANCE)
-                .retryAttempts(0)
-                .timeout(settings.timeout().plus(LATE_REPLY_WINDOW)));
+  Transport(BusSettings settings, List<ShardLog> logs, BusListener listener) {
     this.settings = settings;
     this.logs = logs;
     this.listener = listener;
@@ -44,9 +38,21 @@ final class Transport {
     logLength = decimal(settings.logLength());
   }
 
+  /** Called once, before any lane is up. */
+  void attach(RedissonClient client) {
+    // Codec, retries and timeout are set here so that a borrowed client's own do not matter.
+    scripts =
+        client.getScript(
+            OptionalOptions.defaults()
+                .codec(ByteArrayCodec.INSTANCE)
+                .retryAttempts(0)
+                .timeout(settings.timeout().plus(LATE_REPLY_WINDOW)));
+  }
+
   /** Loads a script on the shard's master, so that its first caller saves two round trips. */
   void preload(Script script, int shard) {
-    var unused = scripts.scriptLoadAsync(settings.keyspace().log(shard), script.body());
+    var unused =
+        requireNonNull(scripts).scriptLoadAsync(settings.keyspace().log(shard), script.body());
   }
 
   /**
@@ -57,7 +63,7 @@ final class Transport {
     try {
       return new Call(requests, withCursors).send(script);
     } catch (RuntimeException e) {
-      return CompletableFuture.failedFuture(e); // A lazy client connects on this thread.
+      return CompletableFuture.failedFuture(e); // A client that was shut down throws.
     }
   }
 
@@ -116,7 +122,7 @@ final class Transport {
             });
         args.addAll(request.args);
       }
-      return scripts
+      return requireNonNull(scripts)
           .<List<Object>>evalAsync(
               RScript.Mode.READ_WRITE, script.body(), RScript.ReturnType.LIST, keys, args.toArray())
           .toCompletableFuture()

@@ -51,7 +51,7 @@ final class Node {
     clock = clock(settings, threads);
     events = new BusEvents(caches, doubts, settings);
     redis =
-        settings.isLocalOnly()
+        settings.connector() == null
             ? null
             : new RedisLink(settings, keyspace, doubts, clock, threads, events);
     invalidator = new Invalidator(this, redis);
@@ -151,8 +151,8 @@ final class Node {
     }
     caches.values().forEach(CacheCore::close);
     threads.close();
-    if (redis != null) {
-      redis.shutDownOwnClient();
+    if (settings.connector() != null) {
+      settings.connector().close();
     }
     threads.awaitTermination();
     events.unpublish();

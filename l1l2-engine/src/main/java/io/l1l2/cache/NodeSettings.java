@@ -1,18 +1,15 @@
 package io.l1l2.cache;
 
+import io.l1l2.bus.Connector;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import java.time.Duration;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
-import org.redisson.api.RedissonClient;
 
-/**
- * What {@link TieredCachesBuilder} collected. With neither a URI nor a client, it is local-only.
- */
+/** What {@link TieredCachesBuilder} collected. With no connector, it is local-only. */
 record NodeSettings(
-    @Nullable String uri,
-    @Nullable RedissonClient client,
+    @Nullable Connector connector,
     String namespace,
     MeterRegistry meters,
     ObservationRegistry observations,
@@ -23,9 +20,4 @@ record NodeSettings(
     int logLength,
     int maxQueuedInvalidations,
     @Nullable LongSupplier clock,
-    boolean coarseClock) {
-
-  boolean isLocalOnly() {
-    return uri == null && client == null;
-  }
-}
+    boolean coarseClock) {}

@@ -9,7 +9,6 @@ import io.l1l2.bus.BusListener;
 import io.l1l2.bus.BusSettings;
 import io.l1l2.bus.InvalidationBus;
 import io.l1l2.bus.Keyspace;
-import io.l1l2.bus.RedisUri;
 import io.l1l2.bus.Script;
 import io.l1l2.bus.ScriptQueue;
 import java.time.Duration;
@@ -18,13 +17,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
-import org.redisson.Redisson;
-import org.redisson.api.RedissonClient;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A node's side of Redis: the client, the bus, a queue for each script, and what waits on them. */
+/** A node's side of Redis: the bus, a queue for each script, and what waits on them. */
 final class RedisLink {
   private static final Logger log = LoggerFactory.getLogger(RedisLink.class);
   private static final Duration START_WAIT = Duration.ofSeconds(5);
@@ -44,7 +40,7 @@ final class RedisLink {
   final ScriptQueue invalidations;
   final Leases leases;
   final ReplayQueue replay;
-  private final @Nullable RedissonClient ownClient;
+
   private final Keyspace keyspace;
   private final Doubts doubts;
   private final Cache<String, Boolean> honouredReceipts =
@@ -59,11 +55,10 @@ final class RedisLink {
       BusListener listener) {
     this.keyspace = keyspace;
     this.doubts = doubts;
-    String uri = settings.uri();
-    ownClient = uri == null ? null : Redisson.create(RedisUri.toConfig(uri));
+
     bus =
         new InvalidationBus(
-            ownClient != null ? ownClient : requireNonNull(settings.client()),
+            requireNonNull(settings.connector()),
             new BusSettings(
                 keyspace,
                 settings.heartbeat(),
@@ -129,12 +124,6 @@ final class RedisLink {
               + " other nodes may serve those values until their ttl",
           keyspace.namespace(),
           replay.size());
-    }
-  }
-
-  void shutDownOwnClient() {
-    if (ownClient != null) {
-      ownClient.shutdown(0, 1, TimeUnit.SECONDS);
     }
   }
 }

@@ -44,6 +44,11 @@ public final class TieredCaches implements AutoCloseable {
     return new CacheDefinition<>(node, name, keyType, valueType.type());
   }
 
+  /** The namespace that this node belongs to. */
+  public String namespace() {
+    return node.settings.namespace();
+  }
+
   /** The caches built on this node, by name. */
   public SortedMap<String, TieredCache<?, ?>> caches() {
     return node.caches();

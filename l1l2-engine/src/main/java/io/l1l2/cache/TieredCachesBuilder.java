@@ -3,6 +3,7 @@ package io.l1l2.cache;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.l1l2.bus.Connector;
 import io.l1l2.bus.Keyspace;
 import io.l1l2.bus.RedisUri;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -12,14 +13,15 @@ import java.time.Duration;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.redisson.api.RedissonClient;
+import org.redisson.config.Config;
 
 /**
- * The settings of a node. Choose one of {@link #redis}, {@link #redisson} and {@link #localOnly},
- * and with Redis a {@link #namespace}. A bad value is refused with {@link
+ * The settings of a node. Choose one of {@link #redis}, {@link #redisson(RedissonClient)} and
+ * {@link #localOnly}, and with Redis a {@link #namespace}. A bad value is refused with {@link
  * IllegalArgumentException}.
  */
 public final class TieredCachesBuilder {
-  private @Nullable String uri;
+  private @Nullable Config config;
   private @Nullable RedissonClient client;
   private boolean localOnly;
   private @Nullable String namespace;
@@ -43,8 +45,13 @@ public final class TieredCachesBuilder {
    */
   @CanIgnoreReturnValue
   public TieredCachesBuilder redis(String uri) {
-    var unused = RedisUri.toConfig(requireNonNull(uri, "uri"));
-    this.uri = uri;
+    return redisson(RedisUri.toConfig(requireNonNull(uri, "uri")));
+  }
+
+  /** Connects with a client of the node's own, for settings that a URI cannot hold. */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder redisson(Config config) {
+    this.config = requireNonNull(config, "config");
     return this;
   }
 
@@ -158,7 +165,7 @@ public final class TieredCachesBuilder {
    *     mistake in the set-up, such as a wrong password or another shard count
    */
   public TieredCaches build() {
-    if ((uri != null ? 1 : 0) + (client != null ? 1 : 0) + (localOnly ? 1 : 0) != 1) {
+    if ((config != null ? 1 : 0) + (client != null ? 1 : 0) + (localOnly ? 1 : 0) != 1) {
       throw new IllegalStateException(
           "Call exactly one of redis(uri), redisson(client) and localOnly()");
     }
@@ -172,8 +179,7 @@ public final class TieredCachesBuilder {
     return new TieredCaches(
         new Node(
             new NodeSettings(
-                uri,
-                client,
+                connector(),
                 namespace == null ? "local" : namespace,
                 meters,
                 observations,
@@ -185,5 +191,12 @@ public final class TieredCachesBuilder {
                 maxQueuedInvalidations,
                 clock,
                 coarseClock)));
+  }
+
+  private @Nullable Connector connector() {
+    if (client != null) {
+      return Connector.borrowing(client);
+    }
+    return config == null ? null : Connector.owning(config);
   }
 }
