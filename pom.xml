@@ -19,6 +19,7 @@
     <module>serialization</module>
     <module>invalidation-bus</module>
     <module>l1l2-engine</module>
+    <module>l1l2-jdbc</module>
     <module>testkit</module>
     <module>integration-tests</module>
     <module>jmh</module>
@@ -51,6 +52,11 @@
       <dependency>
         <groupId>io.l1l2</groupId>
         <artifactId>l1l2-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.l1l2</groupId>
+        <artifactId>l1l2-jdbc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

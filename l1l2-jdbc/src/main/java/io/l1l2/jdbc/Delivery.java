@@ -1,0 +1,64 @@
+package io.l1l2.jdbc;
+
+import io.l1l2.cache.Target;
+import io.l1l2.cache.TieredCaches;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * One batch of rows on its way to Redis. A malformed row stands for a change all the same, so all
+ * that it may have meant is invalidated in its place.
+ */
+final class Delivery {
+  /** The well-formed rows that Redis has acknowledged. */
+  final List<Long> delivered = new ArrayList<>();
+
+  /** What is wrong with each malformed row, by id. */
+  final Map<Long, String> errors = new LinkedHashMap<>();
+
+  private final TieredCaches caches;
+  private final Set<Target> substitutes = new HashSet<>();
+
+  Delivery(TieredCaches caches) {
+    this.caches = caches;
+  }
+
+  /** Tells whether Redis acknowledged everything. It sends no more after the first failure. */
+  boolean send(List<Row> rows) {
+    return sendWellFormed(rows)
+        && (substitutes.isEmpty() || caches.invalidate(substitutes).isAcknowledged());
+  }
+
+  /** A call with one bad target does nothing, so halving finds it in a few round trips. */
+  private boolean sendWellFormed(List<Row> rows) {
+    try {
+      if (!caches.invalidate(rows.stream().map(Row::target).toList()).isAcknowledged()) {
+        return false;
+      }
+      rows.forEach(row -> delivered.add(row.id()));
+      return true;
+    } catch (IllegalArgumentException malformed) {
+      if (rows.size() == 1) {
+        substitute(rows.get(0), malformed);
+        return true;
+      }
+      int half = rows.size() / 2;
+      return sendWellFormed(rows.subList(0, half))
+          && sendWellFormed(rows.subList(half, rows.size()));
+    }
+  }
+
+  private void substitute(Row row, IllegalArgumentException malformed) {
+    // The message may quote the row, and goes into a column and the log.
+    errors.put(row.id(), "%.500s".formatted(malformed.getMessage()).replaceAll("\\p{Cc}", " "));
+    List<Target> surroundings = row.surroundings();
+    substitutes.addAll(surroundings);
+    if (surroundings.isEmpty()) {
+      caches.caches().keySet().forEach(name -> substitutes.add(new Target.Cache(name)));
+    }
+  }
+}

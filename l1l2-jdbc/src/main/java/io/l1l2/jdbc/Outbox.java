@@ -1,0 +1,93 @@
+package io.l1l2.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.l1l2.cache.Target;
+import io.l1l2.cache.TieredCaches;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import javax.sql.DataSource;
+
+/**
+ * Invalidations as rows in a PostgreSQL table. They commit or roll back with the change that they
+ * announce, so no crash can separate the two. It is immutable and thread-safe.
+ *
+ * <pre>{@code
+ * Outbox outbox = Outbox.of("shop");
+ * OutboxRelay relay = outbox.startRelay(caches, dataSource); // once per node
+ *
+ * connection.setAutoCommit(false);
+ * repository.update(connection, config);
+ * outbox.add(connection, configs.target("acme"));
+ * connection.commit();
+ * }</pre>
+ */
+public final class Outbox {
+  private final OutboxTable table;
+
+  private Outbox(OutboxTable table) {
+    this.table = table;
+  }
+
+  /** A namespace's rows in the table {@code l1l2_outbox}. Namespaces may share a table. */
+  public static Outbox of(String namespace) {
+    return of(namespace, TableName.DEFAULT);
+  }
+
+  /**
+   * A namespace's rows in the given table.
+   *
+   * @param table {@code name} or {@code schema.name}, read as SQL reads it without quotes
+   * @throws IllegalArgumentException if the namespace is blank, or the table is no such name
+   */
+  public static Outbox of(String namespace, String table) {
+    if (requireNonNull(namespace, "namespace").isBlank()) {
+      throw new IllegalArgumentException("The namespace must not be blank");
+    }
+    return new Outbox(new OutboxTable(Row.storable("namespace", namespace), new TableName(table)));
+  }
+
+  /** The statements that create the table and its index, unless they exist. */
+  public String ddl() {
+    return table.name.ddl();
+  }
+
+  /** Like {@link #add(Connection, Collection)}, for one target. */
+  public void add(Connection transaction, Target target) throws SQLException {
+    add(transaction, List.of(target));
+  }
+
+  /**
+   * Adds a row for each target to the connection's transaction, and neither commits nor closes it.
+   * Caches change when a relay finds the committed rows; until then this node too may serve the
+   * older value.
+   *
+   * @throws IllegalStateException if the connection is in auto-commit mode
+   * @throws IllegalArgumentException before adding any row, if a text holds a character that
+   *     PostgreSQL cannot store: NUL or half a surrogate pair
+   */
+  public void add(Connection transaction, Collection<? extends Target> targets)
+      throws SQLException {
+    if (transaction.getAutoCommit()) {
+      throw new IllegalStateException(
+          "The connection is in auto-commit mode, so an outbox row would not commit together with"
+              + " your change. Begin a transaction, and pass its connection");
+    }
+    table.insert(transaction, targets.stream().map(Row::of).toList());
+  }
+
+  /**
+   * Starts a thread that delivers this outbox's rows through the node. Run one on any number of
+   * nodes, after building their caches, and close it before the node. It starts even if the
+   * database or Redis is down.
+   *
+   * @param dataSource a pool on the primary; the relay borrows a connection for each statement
+   * @throws IllegalArgumentException if the node is in another namespace
+   */
+  public OutboxRelay startRelay(TieredCaches caches, DataSource dataSource) {
+    requireNonNull(caches, "caches");
+    return OutboxRelay.start(table, caches, new Database(requireNonNull(dataSource, "dataSource")));
+  }
+}
