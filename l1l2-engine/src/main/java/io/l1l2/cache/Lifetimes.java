@@ -32,8 +32,10 @@ final class Lifetimes<V> {
   /** The lifetime of a value that a loader returned under a lease. */
   Lifetime ofLoaded(long ttl, Lease lease, long loadNanos) {
     long lagLeft = policy.sourceLag().toNanos() - lease.nanosSinceInvalidation();
+    // After a clear, Redis knows only when the first read came, so the lag may seem to end late.
+    long provisional = Math.min(lagLeft, policy.localTtl().toNanos());
     return lagLeft > 0
-        ? of(lease.grantedAt(), Math.min(ttl, lagLeft), loadNanos, true)
+        ? of(lease.grantedAt(), Math.min(ttl, provisional), loadNanos, true)
         : of(lease.grantedAt(), ttl, loadNanos, false);
   }
 

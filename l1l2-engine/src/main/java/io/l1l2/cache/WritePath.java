@@ -80,13 +80,15 @@ final class WritePath<K, V> {
     if (cache.remote == null && isOutdatedLocally(key, prepared)) {
       return invalidateAll(List.of());
     }
-    // Without Redis's word, only L1 gets the value, and only if no version has to be compared.
     return send(key, address, prepared.version, "p")
         .thenCompose(
-            outcome ->
-                outcome.reply() == null && (cache.remote == null || prepared.version.isEmpty())
-                    ? storeLocally(key, address, prepared, outcome)
-                    : store(key, address, prepared, outcome));
+            outcome -> {
+              // Without Redis's word only L1 gets the value, unless Redis must compare its version.
+              if (outcome.reply() == null && (cache.remote == null || prepared.version.isEmpty())) {
+                var unused = landLocally(watchForChanges(key, address), prepared);
+              }
+              return store(key, address, prepared, outcome);
+            });
   }
 
   /**
@@ -97,17 +99,19 @@ final class WritePath<K, V> {
     node.ensureOpen();
     requireNonNull(write, "write");
     Address address = cache.addresses.of(key);
-    String writer = Wire.token(node.random.nextLong());
-    var begun =
-        send(key, address, OptionalLong.empty(), "b", writer, Long.toString(WRITER_GUARD_MILLIS))
-            .join();
-    Lease lease = leaseIn(begun, address);
     RedisLink redis = node.redis;
-    if (redis != null) {
-      redis.leases.holdWriterGuard(address, writer, WRITER_GUARD_MILLIS);
-      if (lease != null) {
-        redis.leases.hold(lease);
-      }
+    if (redis == null) {
+      return writeLocally(key, address, write);
+    }
+    String writer = Wire.token(node.random.nextLong());
+    // Renewed at each quarter, the guard outlasts a dead writer's commit by more than the lag.
+    long guardMillis = WRITER_GUARD_MILLIS + cache.spec.policy().sourceLag().toMillis() * 4 / 3;
+    var begun =
+        send(key, address, OptionalLong.empty(), "b", writer, Long.toString(guardMillis)).join();
+    Lease lease = leaseIn(begun, address);
+    redis.leases.holdWriterGuard(address, writer, guardMillis);
+    if (lease != null) {
+      redis.leases.hold(lease);
     }
     Prepared prepared = null;
     Invalidator.Outcome ended;
@@ -118,14 +122,29 @@ final class WritePath<K, V> {
       OptionalLong version = prepared == null ? OptionalLong.empty() : prepared.version;
       String proof = prepared == null || lease == null ? "" : lease.token();
       ended = send(key, address, version, "e", writer, proof).join();
-      if (redis != null) {
-        redis.leases.forget(writer);
-        if (lease != null) {
-          redis.leases.forget(lease.token());
-        }
+      redis.leases.forget(writer);
+      if (lease != null) {
+        redis.leases.forget(lease.token());
       }
     }
     return new Written<>(prepared.value, store(key, address, prepared, ended).join());
+  }
+
+  /** Write-through with no Redis: a passive flight stands in for the lease. */
+  private <E extends Exception> Written<V> writeLocally(
+      K key, Address address, SourceWrite<? extends V, E> write) throws E {
+    cache.changed(key, BusListener.UNORDERED);
+    Flight<K, V> flight = watchForChanges(key, address);
+    boolean stored = false;
+    try {
+      var prepared = new Prepared(write.write());
+      stored = landLocally(flight, prepared);
+      return new Written<>(prepared.value, new Invalidation(Receipt.anywhere()));
+    } finally {
+      if (!stored) {
+        cache.changed(key, BusListener.UNORDERED);
+      }
+    }
   }
 
   private Removal removal(K key, String subject, OptionalLong version) {
@@ -196,16 +215,13 @@ final class WritePath<K, V> {
             });
   }
 
-  private CompletableFuture<Invalidation> storeLocally(
-      K key, Address address, Prepared prepared, Invalidator.Outcome outcome) {
-    if (prepared.ttl > 0) {
-      Flight<K, V> flight = watchForChanges(key, address);
-      Basis begun = flight.begunBasis();
-      Lifetime lifetime = cache.lifetimes.of(begun.knownAt(), prepared.ttl, 0, false);
-      Basis basis = begun.asOf(begun.knownAt(), Basis.Cover.NONE);
-      cache.local.land(flight, new Entry<>(prepared.value, Entry.NO_VERSION, lifetime, basis));
-    }
-    return completedFuture(outcome.invalidation());
+  private boolean landLocally(Flight<K, V> flight, Prepared prepared) {
+    Basis begun = flight.begunBasis();
+    Lifetime lifetime = cache.lifetimes.of(begun.knownAt(), prepared.ttl, 0, false);
+    Basis basis = begun.asOf(begun.knownAt(), Basis.Cover.NONE);
+    return cache.local.land(
+        flight,
+        prepared.ttl == 0 ? null : new Entry<>(prepared.value, Entry.NO_VERSION, lifetime, basis));
   }
 
   private Flight<K, V> watchForChanges(K key, Address address) {
