@@ -23,6 +23,7 @@
     <module>testkit</module>
     <module>integration-tests</module>
     <module>jmh</module>
+    <module>examples/demo</module>
   </modules>
 
   <properties>
