@@ -11,6 +11,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.redisson.client.RedisConnectionException;
 import org.redisson.client.RedisException;
+import org.redisson.client.RedisNodeNotFoundException;
 import org.redisson.client.RedisTimeoutException;
 import org.redisson.client.WriteRedisConnectionException;
 
@@ -180,8 +181,10 @@ final class Batcher {
 
   private static boolean isErrorReply(Throwable failure) {
     return failure instanceof RedisException
+        && failure.getCause() == null
         && !(failure instanceof RedisTimeoutException
             || failure instanceof RedisConnectionException
+            || failure instanceof RedisNodeNotFoundException
             || failure instanceof WriteRedisConnectionException);
   }
 

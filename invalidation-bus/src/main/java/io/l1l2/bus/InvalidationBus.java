@@ -163,7 +163,14 @@ public final class InvalidationBus implements AutoCloseable {
   }
 
   private void connect() {
-    RedissonClient client = connector.connect();
+    long startedAt = System.nanoTime();
+    RedissonClient client;
+    try {
+      client = connector.connect();
+    } catch (RuntimeException e) {
+      listener.roundTrip("connect", System.nanoTime() - startedAt, false);
+      throw e;
+    }
     transport.attach(client);
     hints =
         IntStream.range(0, logs.size())

@@ -79,7 +79,7 @@ final class Lane {
     if (now - nextErrorLog >= 0) {
       nextErrorLog = now + ERROR_LOG_INTERVAL;
       log.warn(
-          "Redis refused a {} for {} (logged once a minute): {}",
+          "Redis refused script {} for {} (logged once a minute): {}",
           script.name(),
           name,
           RedisSetupException.describe(failure));

@@ -25,11 +25,19 @@ final class RedisSetupException extends IllegalStateException {
           Map.entry("ACL failure in script", RIGHTS),
           Map.entry("unexpected symbol near '#'", TOO_OLD),
           Map.entry("CROSSSLOT", CLUSTER),
+          Map.entry("cluster support disabled", "The server is in no Cluster: use a redis:// URI"),
+          Map.entry(
+              "unknown command 'SENTINEL'",
+              "The server is no Sentinel: list the sentinels, or use a redis:// URI"),
+          Map.entry(
+              "unknown command 'EVALSHA'", "The server is a Sentinel: use a redis-sentinel:// URI"),
+          Map.entry("Master node is undefined", "Sentinel knows no master of that name"),
+          Map.entry("No subject alternative", "The Redis server's certificate is for another host"),
           Map.entry("DB index is out of range", "Redis has no database with that number"),
           Map.entry("PKIX path", "The JVM does not trust the Redis server's certificate"));
 
-  RedisSetupException(String message, @Nullable Throwable cause) {
-    super(message, cause);
+  RedisSetupException(String message) {
+    super(message);
   }
 
   /** The set-up mistake behind a failure, or null if it may be a passing fault. */
@@ -41,7 +49,13 @@ final class RedisSetupException extends IllegalStateException {
       String message = serverText(cause);
       for (Map.Entry<String, String> known : CAUSES) {
         if (message.contains(known.getKey())) {
-          return new RedisSetupException(known.getValue() + " (" + describe(failure) + ")", null);
+          return new RedisSetupException(known.getValue() + " (" + message + ")");
+        }
+      }
+      for (Throwable suppressed : cause.getSuppressed()) {
+        RedisSetupException setup = behind(suppressed);
+        if (setup != null) {
+          return setup;
         }
       }
     }
@@ -57,8 +71,11 @@ final class RedisSetupException extends IllegalStateException {
     return root.getClass().getSimpleName() + ": " + serverText(root);
   }
 
-  /** Redisson appends the connection and the command's arguments, which hold users' data. */
+  /**
+   * Redis and Redisson append the connection and the command's arguments, which hold users' data.
+   */
   private static String serverText(Throwable failure) {
-    return String.valueOf(failure.getMessage()).split("(?i)[.,]? (channel|command|params): ", 2)[0];
+    return String.valueOf(failure.getMessage())
+        .split("(?i)[.,]? ((channel|command|params): |with args beginning)", 2)[0];
   }
 }

@@ -161,8 +161,7 @@ final class Transport {
       if (head.shardCount() != logs.size()) {
         throw new RedisSetupException(
             "Namespace '%s' has %d shards in Redis, but this node is set to %d"
-                .formatted(settings.keyspace().namespace(), head.shardCount(), logs.size()),
-            null);
+                .formatted(settings.keyspace().namespace(), head.shardCount(), logs.size()));
       }
       ShardLog log = logs.get(shards.get(index));
       log.observe(carried.get(index), head, state.charAt(0) == '!');

@@ -13,6 +13,10 @@ return serve(function(shard, _, _, a)
   if cursor == shard.position then
     return '+'
   end
+  -- Checked on a node's first sync, since a refused hint or subscription is silent otherwise.
+  if cursor == '' and not (redis.acl_check_cmd('SPUBLISH', shard.key, '') and redis.acl_check_cmd('SSUBSCRIBE', shard.key)) then
+    error({err = 'NOPERM this user may not run spublish and ssubscribe on channel ' .. shard.key})
+  end
   local _, seq = string.match(cursor, POSITION)
   if not seq or shard.lost or not recordAt(shard, seq) then
     return '?'
