@@ -1,0 +1,128 @@
+package io.l1l2.bench;
+
+import static io.l1l2.bench.contender.Contender.JETCACHE;
+import static io.l1l2.bench.contender.Contender.JETCACHE_JEDIS;
+import static io.l1l2.bench.contender.Contender.L1L2;
+import static io.l1l2.bench.contender.Contender.REDISSON;
+import static org.awaitility.Awaitility.await;
+
+import io.l1l2.bench.contender.CacheNode;
+import io.l1l2.bench.contender.Role;
+import io.l1l2.bench.suite.Case;
+import io.l1l2.bench.suite.Group;
+import io.l1l2.bench.suite.Metric;
+import io.l1l2.bench.suite.Pace;
+import io.l1l2.bench.suite.Target;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import org.openjdk.jmh.annotations.Benchmark;
+
+/** Operations that change Redis, on one node while a second one listens. */
+@SuppressWarnings("NullAway.Init")
+public class Write extends Fleet {
+  public static final List<Group> GROUPS =
+      List.of(
+          Group.of(
+              "invalidate",
+              "Invalidate",
+              Group.REMOTE_COSTS,
+              new Case("1 thread", Write.class)
+                  .pace(new Pace(8, 6, 300))
+                  .run("invalidate", L1L2, JETCACHE_JEDIS, REDISSON)
+                  .expect(Target.atMost(1.15, Metric.TIME, Role.PEER, "the best peer's latency"))
+                  .skipInQuickMode(),
+              crowded("64 threads", "invalidate").pace(new Pace(8, 6, 250))),
+          Group.of(
+              "store",
+              "Cold load and put",
+              Group.REMOTE_COSTS,
+              crowded("Cold load, 64 threads", "coldLoad"),
+              crowded("Put, 64 threads", "put").skipInQuickMode()));
+
+  private static final int LOCAL_SIZE = 10_000;
+
+  private final AtomicLong next = new AtomicLong();
+  private final LongAdder unconfirmed = new LongAdder();
+  private CacheNode.TwoLevel writer;
+  private CacheNode.TwoLevel listener;
+  private long first;
+  private long stored;
+  private long probes;
+
+  private static Case crowded(String label, String method) {
+    return new Case(label, Write.class)
+        .threads(64)
+        .pace(Pace.REMOTE)
+        .run(method, L1L2, JETCACHE, JETCACHE_JEDIS, REDISSON)
+        .expect(Target.timesBestPeer(2));
+  }
+
+  @Override
+  protected void start() {
+    writer = (CacheNode.TwoLevel) startNode(LOCAL_SIZE);
+    listener = (CacheNode.TwoLevel) startNode(LOCAL_SIZE);
+  }
+
+  /** Redisson tells nobody about removing a key that is absent, so each key is stored first. */
+  @Override
+  protected void prepare() {
+    long used = next.get() - first;
+    first = next.get();
+    if (method().equals("invalidate")) {
+      long wanted = first + Math.max(LOCAL_SIZE, 3 * used);
+      fill(writer, keyType.keys(Math.max(first, stored), wanted));
+      stored = Math.max(stored, wanted);
+    }
+    awaitListener();
+    unconfirmed.reset();
+  }
+
+  @Override
+  protected void conclude() {
+    checkRedisAnswered();
+    long operations = next.get() - first;
+    long expectedLoads = method().equals("coldLoad") ? operations : 0;
+    check(loads() == expectedLoads, loads() + " loads in " + operations + " operations");
+    check(!method().equals("invalidate") || next.get() <= stored, "The stored keys ran out");
+    check(unconfirmed.sum() == 0, "Redis did not confirm " + unconfirmed + " writes");
+  }
+
+  /** Proves that the second node hears the first, and lets it work off what it has been sent. */
+  private void awaitListener() {
+    Object key = keyType.key(- ++probes);
+    long old = listener.get(key).version();
+    source.change();
+    await("the second node to see a change")
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(2))
+        .until(
+            () -> {
+              writer.put(key, source.value());
+              return listener.get(key).version() > old;
+            });
+  }
+
+  @Benchmark
+  public void invalidate() {
+    confirm(writer.invalidate(keyType.key(next.getAndIncrement())));
+  }
+
+  /** A read of a key that nobody has, from a source that answers at once. */
+  @Benchmark
+  public Object coldLoad() {
+    return writer.get(keyType.key(next.getAndIncrement()));
+  }
+
+  @Benchmark
+  public void put() {
+    confirm(writer.put(keyType.key(next.getAndIncrement() % LOCAL_SIZE), source.value()));
+  }
+
+  private void confirm(boolean confirmed) {
+    if (!confirmed) {
+      unconfirmed.increment();
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package io.l1l2.bench.contender;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/** One node of a contender. A JVM runs one contender only, so these calls are inlined. */
+public interface CacheNode extends AutoCloseable {
+  /** Reads through both levels to the source. */
+  Product get(Object key);
+
+  /** Stores the source's values in both levels, by the contender's bulk operation. */
+  void fill(List<Object> keys);
+
+  @Override
+  void close();
+
+  /** A node with Redis behind it. */
+  interface TwoLevel extends CacheNode {
+    /** Reads a cached key through the asynchronous interface, and takes the result. */
+    Object getAsync(Object key);
+
+    /** Reads cached keys. */
+    Map<Object, Product> getAll(Set<Object> keys);
+
+    /** Waits for Redis, and tells whether it confirmed the write. */
+    boolean put(Object key, Product value);
+
+    /** Waits for Redis, and tells whether it confirmed. Peers confirm only keys that existed. */
+    boolean invalidate(Object key);
+
+    /** The same without waiting, if the contender's client can. */
+    CompletableFuture<Boolean> invalidateAsync(Object key);
+  }
+}

@@ -1,0 +1,103 @@
+package io.l1l2.bench.contender;
+
+import static java.util.Objects.requireNonNull;
+
+import io.l1l2.cache.AsyncTieredCache;
+import io.l1l2.cache.Invalidation;
+import io.l1l2.cache.TieredCache;
+import io.l1l2.cache.TieredCaches;
+import io.l1l2.cache.TieredCachesBuilder;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
+
+/** l1l2 with a meter registry, and default settings apart from the size of L1. */
+public final class L1l2Node implements CacheNode.TwoLevel {
+  private static final int FILL_ATTEMPTS = 50;
+
+  private final TieredCaches caches;
+  private final TieredCache<Object, Product> cache;
+  private final AsyncTieredCache<Object, Product> async;
+
+  L1l2Node(NodeSpec spec, UnaryOperator<TieredCachesBuilder> settings) {
+    caches =
+        settings
+            .apply(TieredCaches.builder())
+            .redis(spec.redisUri())
+            .namespace("bench")
+            .meterRegistry(new SimpleMeterRegistry())
+            .build();
+    cache =
+        caches
+            .define(NodeSpec.CACHE, spec.keyType().type(), Product.class)
+            .localMaximumSize(spec.localSize())
+            .bulkLoader(spec.source()::loadAll)
+            .build(key -> spec.source().load());
+    async = cache.async();
+  }
+
+  /** For what the peers do not have. */
+  public TieredCache<Object, Product> cache() {
+    return cache;
+  }
+
+  /** Calls to Redis that failed or timed out. Reads hide them by going to the source. */
+  public long redisFailures() {
+    return caches.stats().redisFailures();
+  }
+
+  @Override
+  public Product get(Object key) {
+    return requireNonNull(cache.get(key));
+  }
+
+  @Override
+  public Object getAsync(Object key) {
+    return requireNonNull(async.get(key).join());
+  }
+
+  @Override
+  public Map<Object, Product> getAll(Set<Object> keys) {
+    return cache.getAll(keys);
+  }
+
+  @Override
+  public boolean put(Object key, Product value) {
+    return cache.put(key, value).isAcknowledged();
+  }
+
+  @Override
+  public boolean invalidate(Object key) {
+    return cache.invalidate(key).isAcknowledged();
+  }
+
+  @Override
+  public CompletableFuture<Boolean> invalidateAsync(Object key) {
+    return async.invalidate(key).thenApply(Invalidation::isAcknowledged);
+  }
+
+  /** A cold JVM can miss the Redis timeout, and what it loads then is kept only briefly. */
+  @Override
+  public void fill(List<Object> keys) {
+    for (int attempt = 0; attempt < FILL_ATTEMPTS; attempt++) {
+      long failures = redisFailures();
+      boolean attached = caches.stats().shardsDown() == 0;
+      if (cache.getAll(keys).size() == keys.size() && attached && redisFailures() == failures) {
+        return;
+      }
+      cache.invalidateAll(keys);
+      LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+    }
+    throw new IllegalStateException("Redis keeps failing: " + caches.stats());
+  }
+
+  @Override
+  public void close() {
+    caches.close();
+  }
+}

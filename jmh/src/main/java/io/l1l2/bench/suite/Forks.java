@@ -1,0 +1,82 @@
+package io.l1l2.bench.suite;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
+import org.openjdk.jmh.runner.options.CommandLineOptions;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+
+/** Runs JMH, with a fresh JVM for each entrant. */
+public final class Forks {
+  /** The system property that gives a fork the port of the suite's Redis. */
+  public static final String REDIS_PORT = "l1l2.bench.redisPort";
+
+  private final int redisPort;
+  private final CommandLineOptions overrides;
+
+  Forks(int redisPort, CommandLineOptions overrides) {
+    this.redisPort = redisPort;
+    this.overrides = overrides;
+  }
+
+  /** Runs what JMH's own arguments select, with JMH's own output. */
+  void runPlain() throws RunnerException {
+    new Runner(options().build()).run();
+  }
+
+  /** Returns the figures by heading. Throws if the benchmark's own checks fail. */
+  Map<String, Figure> run(Case subject, Entrant entrant, Pace pace, Path log)
+      throws RunnerException {
+    boolean timed = subject.score().equals(Metric.TIME);
+    TimeValue length = TimeValue.milliseconds(pace.millis());
+    ChainedOptionsBuilder options =
+        options()
+            .include(Pattern.quote(subject.benchmark.getName() + "." + entrant.method()) + "$")
+            .mode(timed ? Mode.AverageTime : Mode.Throughput)
+            .timeUnit(timed ? TimeUnit.NANOSECONDS : TimeUnit.SECONDS)
+            .threads(subject.threads)
+            .warmupIterations(overrides.getWarmupIterations().orElse(pace.warmUps()))
+            .warmupTime(overrides.getWarmupTime().orElse(length))
+            .measurementIterations(overrides.getMeasurementIterations().orElse(pace.measurements()))
+            .measurementTime(overrides.getMeasurementTime().orElse(length))
+            .output(log.toString());
+    subject.parameters.forEach(options::param);
+    entrant.parameters().forEach(options::param);
+
+    RunResult result = new Runner(options.build()).runSingle();
+    Map<String, Figure> figures = new HashMap<>();
+    figures.put(subject.score().heading(), Figure.of(result.getPrimaryResult().getStatistics()));
+    result
+        .getSecondaryResults()
+        .forEach((heading, reading) -> figures.put(heading, Figure.of(reading.getStatistics())));
+    return figures;
+  }
+
+  private ChainedOptionsBuilder options() {
+    List<String> jvm =
+        new ArrayList<>(
+            List.of(
+                "-Xms2g",
+                "-Xmx2g",
+                "-XX:+UseG1GC",
+                "-Djmh.shutdownTimeout=1",
+                "-D" + REDIS_PORT + "=" + redisPort));
+    jvm.addAll(overrides.getJvmArgsPrepend().orElse(List.of()));
+    return new OptionsBuilder()
+        .parent(overrides)
+        .forks(overrides.getForkCount().orElse(1))
+        .jvmArgsPrepend(jvm.toArray(String[]::new))
+        .addProfiler(Readings.class)
+        .shouldFailOnError(true);
+  }
+}

@@ -1,0 +1,14 @@
+package io.l1l2.bench.suite;
+
+/** The iterations of a case. The quick mode keeps their length, and runs fewer of them. */
+public record Pace(int warmUps, int measurements, int millis) {
+  /** For a short loop in one process, which the JIT compiler finishes in a second. */
+  public static final Pace LOCAL = new Pace(6, 8, 200);
+
+  /** For a path through a Redis client, which has far more code to compile. */
+  public static final Pace REMOTE = new Pace(8, 6, 400);
+
+  Pace quick() {
+    return new Pace((warmUps * 3 + 3) / 4, Math.min(measurements, 4), millis);
+  }
+}
