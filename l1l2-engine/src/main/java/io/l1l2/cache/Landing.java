@@ -56,7 +56,7 @@ final class Landing<K, V> {
     Lease lease = flight.lease;
     Basis basis = flight.begunBasis();
     long ttl = lifetimes.ttlOf(value);
-    boolean cacheable = ttl > 0;
+    boolean outdated = false;
     Entry<V> entry;
     if (lease == null || remote == null) {
       Lifetime lifetime = lifetimes.of(basis.knownAt(), ttl, loadNanos, false);
@@ -64,15 +64,15 @@ final class Landing<K, V> {
     } else {
       entry = new Entry<>(value, lease.version(), lifetimes.ofLoaded(ttl, lease, loadNanos), basis);
       OptionalLong version = spec.versionOf(value);
-      if (!lease.admits(version)) {
+      outdated = !lease.admits(version);
+      if (outdated) {
         counters.count(Counters.Event.REFUSED_FILL);
-        cacheable = false;
       }
-      if (!cacheable || !fill(remote, lease, entry, version)) {
+      if (outdated || ttl == 0 || !fill(remote, lease, entry, version)) {
         remote.release(lease);
       }
     }
-    if (local.land(flight, cacheable ? entry : null)) {
+    if (local.land(flight, outdated ? null : entry)) {
       pacer.caughtUp(flight.key);
     }
     flight.result.complete(Answer.of(entry, Read.Level.SOURCE));

@@ -142,7 +142,13 @@ final class LocalTier<K, V> {
           if (current != flight) {
             return current;
           }
-          if (entry != null && !freshness.isSuspect(entry.basis())) {
+          Entry<V> older = residents.get(key);
+          if (entry != null && entry.lifetime.nanos() == 0) {
+            // A value that may not be cached still ends the one before it.
+            if (older != null) {
+              residents.remove(key, older);
+            }
+          } else if (entry != null && !freshness.isSuspect(entry.basis())) {
             residents.put(key, entry);
             installed[0] = true;
           }

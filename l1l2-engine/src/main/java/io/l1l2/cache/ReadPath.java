@@ -95,20 +95,18 @@ final class ReadPath<K, V> {
       throw new Source.Unwanted();
     }
     // Everything that can refuse a key comes before the first flight is registered.
-    List<Flight<K, V>> flights = new ArrayList<>(keys.size());
+    List<@Nullable Address> addresses = new ArrayList<>(keys.size());
     for (K key : keys) {
-      var flight = new Flight<K, V>(key, cache.addresses.of(key), call.blockedThread());
-      if (!cache.spec.keyFilter().test(key)) {
-        flight.result.complete(filtered(flight, call));
-      } else if (call.style == Call.Style.BLOCKING && call.onMiss == Call.OnMiss.LOAD) {
-        cache.source.refuseCycle(key);
-      }
-      flights.add(flight);
+      addresses.add(addressOf(key, call));
     }
     List<CompletableFuture<Answer<K, V>>> answers = new ArrayList<>(keys.size());
     List<Flight<K, V>> owned = new ArrayList<>(keys.size());
-    for (Flight<K, V> flight : flights) {
-      answers.add(flight.result.isDone() ? flight.result : board(flight, call, owned));
+    for (int i = 0; i < keys.size(); i++) {
+      Address address = addresses.get(i);
+      answers.add(
+          address == null
+              ? completedFuture(filtered(call.startedAt))
+              : board(new Flight<>(keys.get(i), address, call.blockedThread()), call, owned));
     }
     if (!owned.isEmpty()) {
       new Fetch<>(cache, call).start(owned);
@@ -179,10 +177,20 @@ final class ReadPath<K, V> {
             && !cache.freshness.isSuspect(basis));
   }
 
-  private Answer<K, V> filtered(Flight<K, V> flight, Call<K, V> call) {
-    long now = call.startedAt;
-    Basis basis = cache.freshness.begin(flight.address, now);
+  /** The key's address, or null if the key filter answers for it. Throws if it cannot be read. */
+  @Nullable Address addressOf(K key, Call<K, V> call) {
+    if (call.maxAge != Call.FROM_SOURCE && !cache.spec.keyFilter().test(key)) {
+      return null;
+    }
+    if (call.style == Call.Style.BLOCKING && call.onMiss == Call.OnMiss.LOAD) {
+      cache.source.refuseCycle(key);
+    }
+    return cache.addresses.of(key);
+  }
+
+  private Answer<K, V> filtered(long now) {
+    var nowhere = new Basis(0, new int[0], 0, 0, now, Basis.Cover.NONE);
     var instant = new Lifetime(now, now, now, 0, false);
-    return Answer.of(new Entry<V>(null, Entry.NO_VERSION, instant, basis), Read.Level.L1);
+    return Answer.of(new Entry<V>(null, Entry.NO_VERSION, instant, nowhere), Read.Level.L1);
   }
 }

@@ -58,16 +58,17 @@ final class WarmUp<K, V> {
     cache.node.ensureOpen();
     int size = Math.max(1, Math.min(keysPerSecond / 10, MAX_BATCH));
     long nextAt = System.nanoTime() + TimeUnit.SECONDS.toNanos(size) / keysPerSecond;
+    var call = new Call<>(cache.node, Call.Style.ASYNC, Call.OnMiss.LOAD, loader, Call.ANY_AGE);
     List<K> batch = new ArrayList<>();
     for (K key : keys.subList(from, Math.min(from + size, keys.size()))) {
       try {
-        var unused = cache.addresses.of(key);
+        var unused = cache.reads.addressOf(key, call);
         batch.add(key);
       } catch (RuntimeException e) {
         failed(key, e);
       }
     }
-    var call = new Call<>(cache.node, Call.Style.ASYNC, Call.OnMiss.LOAD, loader, Call.ANY_AGE);
+
     List<CompletableFuture<Answer<K, V>>> answers = cache.reads.readEach(batch, call);
     var unused =
         CompletableFuture.allOf(answers.toArray(CompletableFuture[]::new))

@@ -219,9 +219,7 @@ final class WritePath<K, V> {
     Basis begun = flight.begunBasis();
     Lifetime lifetime = cache.lifetimes.of(begun.knownAt(), prepared.ttl, 0, false);
     Basis basis = begun.asOf(begun.knownAt(), Basis.Cover.NONE);
-    return cache.local.land(
-        flight,
-        prepared.ttl == 0 ? null : new Entry<>(prepared.value, Entry.NO_VERSION, lifetime, basis));
+    return cache.local.land(flight, new Entry<>(prepared.value, Entry.NO_VERSION, lifetime, basis));
   }
 
   private Flight<K, V> watchForChanges(K key, Address address) {
