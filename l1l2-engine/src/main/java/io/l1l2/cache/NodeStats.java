@@ -9,7 +9,7 @@ import java.time.Duration;
  * @param sinceConfirmed the time since the least recently confirmed shard was confirmed
  * @param queuedInvalidations invalidations that wait to be replayed
  * @param hintsRepaired changes that the heartbeat delivered before their hint
- * @param continuityLosses times that a shard's entries became suspect, once per shard at start-up
+ * @param continuityLosses times that a shard's entries became suspect, including at start-up
  * @param roundTrips script calls that Redis answered in time
  * @param redisFailures script calls that failed or timed out
  * @param foreignData keys and messages in the namespace that no l1l2 node wrote

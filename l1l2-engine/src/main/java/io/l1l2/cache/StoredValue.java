@@ -23,12 +23,13 @@ record StoredValue(
   private static final int EXPIRY_AT = 1 + Wire.TIME;
   private static final int TOKEN_AT = EXPIRY_AT + Wire.TIME;
   private static final int META = 13;
-  private static final byte SETTLED = 's';
-  private static final byte PROVISIONAL = 'p';
+
+  /** A value, then an absence, each settled and then provisional. */
+  private static final String KINDS = "spaq";
 
   static byte[] body(Lifetime lifetime, byte[] payload) {
     return ByteBuffer.allocate(META + payload.length)
-        .put(lifetime.provisional() ? PROVISIONAL : SETTLED)
+        .put((byte) KINDS.charAt((payload.length == 0 ? 2 : 0) + (lifetime.provisional() ? 1 : 0)))
         .putLong(millis(lifetime))
         .putInt((int) Math.min(lifetime.loadNanos() / 1000, Integer.MAX_VALUE))
         .put(payload)
@@ -54,11 +55,12 @@ record StoredValue(
     if (metaAt + META > reply.length) {
       throw new IllegalArgumentException("The stored value is cut short");
     }
-    ByteBuffer meta = ByteBuffer.wrap(reply, metaAt, META);
-    byte kind = meta.get();
+    ByteBuffer meta = ByteBuffer.wrap(reply).position(metaAt);
+    int kind = KINDS.indexOf(meta.get());
     long lifetime = meta.getLong();
     int loadMicros = meta.getInt();
-    if ((kind != SETTLED && kind != PROVISIONAL)
+    if (kind < 0
+        || (reply[0] == 'V' && (kind >= 2) == meta.hasRemaining())
         || lifetime <= 0
         || lifetime > Settings.LONGEST.toMillis()
         || loadMicros < 0) {
@@ -71,7 +73,7 @@ record StoredValue(
         lifetime - Math.max(0, Math.min(left, lifetime)),
         lifetime,
         loadMicros * 1000L,
-        kind == PROVISIONAL,
+        kind % 2 == 1,
         metaAt + META);
   }
 }
