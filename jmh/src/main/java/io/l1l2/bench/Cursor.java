@@ -20,9 +20,4 @@ public class Cursor {
   public <T> T next(T[] items) {
     return items[position++ & (items.length - 1)];
   }
-
-  /** True for one position in each period, which must be a power of two. */
-  boolean isAtMultipleOf(int period) {
-    return (position & (period - 1)) == 0;
-  }
 }

@@ -107,6 +107,11 @@ public abstract class Fleet extends Metered {
     return Product.created() - createdBefore;
   }
 
+  /** Commands that Redis ran in this iteration, including those inside scripts. */
+  protected double redisCommands() {
+    return redisInfo("total_commands_processed") - commandsBefore;
+  }
+
   /** Checks that every read of this iteration was answered by L1. */
   protected void checkOnlyL1Hits() {
     check(loads() == 0, loads() + " reads went to the source");
@@ -140,8 +145,7 @@ public abstract class Fleet extends Metered {
   @Override
   void readMeters() {
     super.readMeters();
-    Readings.reportPerOperation(
-        Metric.REDIS_COMMANDS, redisInfo("total_commands_processed") - commandsBefore);
+    Readings.reportPerOperation(Metric.REDIS_COMMANDS, redisCommands());
     Readings.reportPerOperation(Metric.REDIS_CPU, (redisCpuSeconds() - cpuBefore) * 1e6);
   }
 

@@ -3,7 +3,6 @@ package io.l1l2.bench.contender;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 
 /** One node of a contender. A JVM runs one contender only, so these calls are inlined. */
 public interface CacheNode extends AutoCloseable {
@@ -29,8 +28,5 @@ public interface CacheNode extends AutoCloseable {
 
     /** Waits for Redis, and tells whether it confirmed. Peers confirm only keys that existed. */
     boolean invalidate(Object key);
-
-    /** The same without waiting, if the contender's client can. */
-    CompletableFuture<Boolean> invalidateAsync(Object key);
   }
 }

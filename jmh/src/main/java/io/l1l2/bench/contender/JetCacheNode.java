@@ -2,7 +2,6 @@ package io.l1l2.bench.contender;
 
 import com.alicp.jetcache.Cache;
 import com.alicp.jetcache.CacheBuilder;
-import com.alicp.jetcache.CacheResultCode;
 import com.alicp.jetcache.SimpleCacheManager;
 import com.alicp.jetcache.anno.CacheConsts;
 import com.alicp.jetcache.anno.CacheType;
@@ -21,7 +20,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import org.apache.commons.pool2.impl.GenericObjectPoolConfig;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.JedisPool;
@@ -112,15 +110,6 @@ final class JetCacheNode implements CacheNode.TwoLevel {
   @Override
   public boolean invalidate(Object key) {
     return cache.remove(key);
-  }
-
-  @Override
-  public CompletableFuture<Boolean> invalidateAsync(Object key) {
-    return cache
-        .REMOVE(key)
-        .future()
-        .toCompletableFuture()
-        .thenApply(result -> result.getResultCode() == CacheResultCode.SUCCESS);
   }
 
   @Override

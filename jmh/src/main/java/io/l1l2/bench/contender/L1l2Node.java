@@ -3,7 +3,6 @@ package io.l1l2.bench.contender;
 import static java.util.Objects.requireNonNull;
 
 import io.l1l2.cache.AsyncTieredCache;
-import io.l1l2.cache.Invalidation;
 import io.l1l2.cache.TieredCache;
 import io.l1l2.cache.TieredCaches;
 import io.l1l2.cache.TieredCachesBuilder;
@@ -12,7 +11,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 
@@ -74,11 +72,6 @@ public final class L1l2Node implements CacheNode.TwoLevel {
   @Override
   public boolean invalidate(Object key) {
     return cache.invalidate(key).isAcknowledged();
-  }
-
-  @Override
-  public CompletableFuture<Boolean> invalidateAsync(Object key) {
-    return async.invalidate(key).thenApply(Invalidation::isAcknowledged);
   }
 
   /** A cold JVM can miss the Redis timeout, and what it loads then is kept only briefly. */

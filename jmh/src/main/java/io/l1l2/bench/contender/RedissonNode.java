@@ -7,7 +7,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.redisson.Redisson;
@@ -106,11 +105,6 @@ public final class RedissonNode implements CacheNode.TwoLevel {
   @Override
   public boolean invalidate(Object key) {
     return map.fastRemove(key) == 1;
-  }
-
-  @Override
-  public CompletableFuture<Boolean> invalidateAsync(Object key) {
-    return map.fastRemoveAsync(key).toCompletableFuture().thenApply(removed -> removed == 1);
   }
 
   @Override

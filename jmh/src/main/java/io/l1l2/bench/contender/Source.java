@@ -31,11 +31,10 @@ public final class Source {
     delayNanos = delay.toNanos();
   }
 
-  /** Moves to the next version, and returns it. For one thread at a time. */
-  public long change() {
+  /** Moves to the next version. For one thread at a time. */
+  public void change() {
     Product old = value;
     value = new Product(old.id(), old.version() + 1, old.name(), old.offers());
-    return old.version() + 1;
   }
 
   public Product load() {

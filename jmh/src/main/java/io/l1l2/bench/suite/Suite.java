@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.openjdk.jmh.runner.BenchmarkException;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.CommandLineOptionException;
 
@@ -58,18 +60,19 @@ public final class Suite {
     }
   }
 
-  private boolean runGroups(String platform) throws IOException {
+  private boolean runGroups(String platform) throws IOException, RunnerException {
     if (total == 0) {
       throw new IllegalArgumentException("These arguments leave nothing to run.");
     }
     Files.createDirectories(OUTPUT.resolve("logs"));
     boolean passed = true;
     for (Group group : arguments.groups()) {
-      List<Outcome> outcomes =
-          group.cases().stream()
-              .map(subject -> runCase(group, subject))
-              .filter(outcome -> !outcome.figures().isEmpty())
-              .toList();
+      List<Outcome> outcomes = new ArrayList<>();
+      for (Case subject : group.cases()) {
+        if (!arguments.entrants(subject).isEmpty()) {
+          outcomes.add(runCase(group, subject));
+        }
+      }
       if (outcomes.isEmpty()) {
         continue;
       }
@@ -91,7 +94,7 @@ public final class Suite {
     return String.join(" ", words);
   }
 
-  private Outcome runCase(Group group, Case subject) {
+  private Outcome runCase(Group group, Case subject) throws RunnerException {
     var outcome = new Outcome(subject, new LinkedHashMap<>());
     Pace pace = arguments.quick() ? subject.pace.quick() : subject.pace;
     for (Entrant entrant : arguments.entrants(subject)) {
@@ -104,16 +107,18 @@ public final class Suite {
         outcome.figures().put(entrant, forks.run(subject, entrant, pace, log));
         System.out.println(Tables.result(outcome, entrant));
       } catch (RunnerException e) {
+        if (!(e.getCause() instanceof BenchmarkException failure)) {
+          throw e; // JMH itself could not run, as when another run holds its lock.
+        }
         outcome.figures().put(entrant, Map.of());
-        System.out.println("FAILED: " + reason(e) + " (see " + log + ")");
+        System.out.println("FAILED: " + reason(failure) + " (see " + log + ")");
       }
     }
     return outcome;
   }
 
-  /** JMH reports what a fork threw as suppressed by the cause of its own exception. */
-  private static Throwable reason(RunnerException failure) {
-    Throwable cause = failure.getCause();
-    return cause != null && cause.getSuppressed().length > 0 ? cause.getSuppressed()[0] : failure;
+  /** JMH attaches what a fork threw as suppressed. */
+  private static Throwable reason(BenchmarkException failure) {
+    return Stream.of(failure.getSuppressed()).findFirst().orElse(failure);
   }
 }
