@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -29,8 +30,9 @@ final class Delivery {
 
   /** Tells whether Redis acknowledged everything. It sends no more after the first failure. */
   boolean send(List<Row> rows) {
+    // On a closed node every row seems malformed, but the second call throws before any is marked.
     return sendWellFormed(rows)
-        && (substitutes.isEmpty() || caches.invalidate(substitutes).isAcknowledged());
+        && (errors.isEmpty() || caches.invalidate(substitutes).isAcknowledged());
   }
 
   /** A call with one bad target does nothing, so halving finds it in a few round trips. */
@@ -41,7 +43,7 @@ final class Delivery {
       }
       rows.forEach(row -> delivered.add(row.id()));
       return true;
-    } catch (IllegalArgumentException malformed) {
+    } catch (RuntimeException malformed) { // A user's KeyCodec may throw anything.
       if (rows.size() == 1) {
         substitute(rows.get(0), malformed);
         return true;
@@ -52,9 +54,10 @@ final class Delivery {
     }
   }
 
-  private void substitute(Row row, IllegalArgumentException malformed) {
+  private void substitute(Row row, RuntimeException malformed) {
     // The message may quote the row, and goes into a column and the log.
-    errors.put(row.id(), "%.500s".formatted(malformed.getMessage()).replaceAll("\\p{Cc}", " "));
+    Object reason = Objects.requireNonNullElse(malformed.getMessage(), malformed);
+    errors.put(row.id(), "%.500s".formatted(reason).replaceAll("\\p{Cc}", " "));
     List<Target> surroundings = row.surroundings();
     substitutes.addAll(surroundings);
     if (surroundings.isEmpty()) {

@@ -87,7 +87,10 @@ public final class Outbox {
    * @throws IllegalArgumentException if the node is in another namespace
    */
   public OutboxRelay startRelay(TieredCaches caches, DataSource dataSource) {
-    requireNonNull(caches, "caches");
+    if (!caches.namespace().equals(table.namespace)) {
+      throw new IllegalArgumentException(
+          "A node of namespace '" + caches.namespace() + "' cannot relay the " + table);
+    }
     return OutboxRelay.start(table, caches, new Database(requireNonNull(dataSource, "dataSource")));
   }
 }
