@@ -44,14 +44,24 @@ public final class Connector implements AutoCloseable {
       return borrowed;
     }
     RedissonClient client = Redisson.create(config);
-    synchronized (this) {
-      if (!closed) {
-        owned = client;
-        return client;
+    try {
+      if (config.isSingleConfig()) {
+        // On a server with no scripts, such as a Sentinel, Redisson would resend EVALSHA for ever.
+        client.getScript().scriptLoad(Heartbeat.SYNC.body());
       }
+      return own(client);
+    } catch (RuntimeException e) {
+      shutDown(client);
+      throw e;
     }
-    shutDown(client);
-    throw new IllegalStateException("Closed while connecting");
+  }
+
+  private synchronized RedissonClient own(RedissonClient client) {
+    if (closed) {
+      throw new IllegalStateException("Closed while connecting");
+    }
+    owned = client;
+    return client;
   }
 
   /** Shuts down the client, if it is owned. */

@@ -17,7 +17,9 @@ import org.redisson.api.RedissonClient;
 /** One node's connection to the change logs of a namespace. */
 public final class InvalidationBus implements AutoCloseable {
   private static final long NEVER = TimeUnit.DAYS.toNanos(365 * 50);
-  private static final Duration UNSUBSCRIBE_WAIT = Duration.ofMillis(500);
+
+  /** Each attempt to connect builds a client, so after the first few they are spaced out. */
+  private static final int TICKS_PER_SLOW_ATTEMPT = 8;
 
   private final Connector connector;
   private final BusSettings settings;
@@ -32,9 +34,10 @@ public final class InvalidationBus implements AutoCloseable {
   private final List<Heartbeat> heartbeats = new ArrayList<>();
   private final List<ScriptQueue> queues = new CopyOnWriteArrayList<>();
   private volatile boolean refused;
+  private long ticksUnconnected;
 
-  /** One for each shard, from the first connection on. */
-  private volatile List<Hints> hints = List.of();
+  /** Null until the first connection. */
+  private volatile @Nullable Subscriptions subscriptions;
 
   /**
    * Prepares a bus; nothing is sent before {@link #start}. The caller owns the connector and both
@@ -98,7 +101,7 @@ public final class InvalidationBus implements AutoCloseable {
       } while (failure instanceof TimeoutException && deadline - System.nanoTime() > 0);
     }
     if (failure == null) {
-      failure = await(all(hints, Hints::keepSubscribed), deadline);
+      failure = await(subscribe(), deadline);
     }
     RedisSetupException setup = failure == null ? null : RedisSetupException.behind(failure);
     if (setup != null) {
@@ -157,8 +160,10 @@ public final class InvalidationBus implements AutoCloseable {
   @Override
   public void close() {
     heartbeatThread.shutdownNow();
-    var unused =
-        await(all(hints, Hints::unsubscribe), System.nanoTime() + UNSUBSCRIBE_WAIT.toNanos());
+    Subscriptions open = subscriptions;
+    if (open != null) {
+      open.close();
+    }
     queues.forEach(queue -> queue.batchers.forEach(Batcher::abandon));
   }
 
@@ -172,20 +177,27 @@ public final class InvalidationBus implements AutoCloseable {
       throw e;
     }
     transport.attach(client);
-    hints =
-        IntStream.range(0, logs.size())
-            .mapToObj(
-                shard ->
-                    new Hints(client, settings.keyspace().log(shard), logs.get(shard), listener))
-            .toList();
+    subscriptions = new Subscriptions(client, settings.keyspace(), logs, listener);
+  }
+
+  private CompletableFuture<Void> subscribe() {
+    Subscriptions open = subscriptions;
+    return open == null || heartbeatThread.isShutdown()
+        ? CompletableFuture.completedFuture(null)
+        : open.update(this::isUp);
   }
 
   private void tick() {
     try {
-      if (hints.isEmpty()) {
+      if (subscriptions == null) {
+        if (++ticksUnconnected > TICKS_PER_SLOW_ATTEMPT
+            && ticksUnconnected % TICKS_PER_SLOW_ATTEMPT != 0) {
+          return;
+        }
         connect();
       }
       beatAll();
+      var unused = subscribe();
     } catch (RuntimeException e) {
       if (!heartbeatThread.isShutdown()) {
         lanes.forEach(lane -> lane.failed(e));
@@ -204,11 +216,6 @@ public final class InvalidationBus implements AutoCloseable {
                     refused =
                         failure != null
                             && (refused || RedisSetupException.behind(failure) != null));
-      }
-      if (lanes.get(i).isUp()) {
-        for (int shard : lanes.get(i).shards) {
-          var unused = hints.get(shard).keepSubscribed();
-        }
       }
     }
   }

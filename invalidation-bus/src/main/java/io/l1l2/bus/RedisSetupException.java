@@ -30,7 +30,7 @@ final class RedisSetupException extends IllegalStateException {
               "unknown command 'SENTINEL'",
               "The server is no Sentinel: list the sentinels, or use a redis:// URI"),
           Map.entry(
-              "unknown command 'EVALSHA'", "The server is a Sentinel: use a redis-sentinel:// URI"),
+              "unknown command 'SCRIPT'", "The server is a Sentinel: use a redis-sentinel:// URI"),
           Map.entry("Master node is undefined", "Sentinel knows no master of that name"),
           Map.entry("No subject alternative", "The Redis server's certificate is for another host"),
           Map.entry("DB index is out of range", "Redis has no database with that number"),

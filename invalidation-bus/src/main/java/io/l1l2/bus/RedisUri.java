@@ -96,7 +96,8 @@ public final class RedisUri {
             .setAddress(addresses[0])
             .setDatabase(database(path))
             .setConnectionPoolSize(CONNECTIONS)
-            .setConnectionMinimumIdleSize(CONNECTIONS);
+            .setConnectionMinimumIdleSize(CONNECTIONS)
+            .setSubscriptionConnectionMinimumIdleSize(0);
       }
     }
     return config;
@@ -107,7 +108,8 @@ public final class RedisUri {
         .setReadMode(ReadMode.MASTER)
         .setMasterConnectionPoolSize(CONNECTIONS)
         .setMasterConnectionMinimumIdleSize(CONNECTIONS)
-        .setSlaveConnectionMinimumIdleSize(0);
+        .setSlaveConnectionMinimumIdleSize(0)
+        .setSubscriptionConnectionMinimumIdleSize(0);
   }
 
   private static <T extends BaseConfig<T>> T impatient(T servers) {
@@ -117,10 +119,7 @@ public final class RedisUri {
         .setTimeout(PING_MILLIS)
         .setPingConnectionInterval(PING_MILLIS)
         .setRetryAttempts(0)
-        // With no retries, this only limits how long a subscription may take to connect.
-        .setRetryDelay(attempt -> Duration.ofMillis(PING_MILLIS))
-        .setReconnectionDelay(delay)
-        .setSubscriptionsPerConnection(Keyspace.MAX_SHARDS);
+        .setReconnectionDelay(delay);
   }
 
   private static String[] addresses(Matcher parts, int defaultPort) {
