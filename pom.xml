@@ -21,6 +21,8 @@
     <module>l1l2-engine</module>
     <module>l1l2-jdbc</module>
     <module>testkit</module>
+    <module>l1l2-spring-boot-starter</module>
+    <module>spring-boot-4-tests</module>
     <module>integration-tests</module>
     <module>jmh</module>
     <module>examples/demo</module>
@@ -58,6 +60,11 @@
       <dependency>
         <groupId>io.l1l2</groupId>
         <artifactId>l1l2-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.l1l2</groupId>
+        <artifactId>l1l2-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

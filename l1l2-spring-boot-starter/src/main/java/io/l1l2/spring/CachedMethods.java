@@ -1,0 +1,111 @@
+package io.l1l2.spring;
+
+import java.lang.reflect.Method;
+import java.lang.reflect.Type;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.cache.interceptor.CacheEvictOperation;
+import org.springframework.cache.interceptor.CacheOperation;
+import org.springframework.cache.interceptor.CacheOperationSource;
+import org.springframework.core.ReactiveAdapter;
+import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.core.ResolvableType;
+import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
+import org.springframework.transaction.interceptor.TransactionAttributeSource;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** What the signatures of cache-annotated methods tell. */
+final class CachedMethods {
+  private static final ReactiveAdapterRegistry REACTIVE =
+      ReactiveAdapterRegistry.getSharedInstance();
+  private static final TransactionAttributeSource TRANSACTIONS =
+      new AnnotationTransactionAttributeSource(false);
+
+  private CachedMethods() {}
+
+  /** The types that the beans' methods store in each cache. It instantiates no bean. */
+  static Map<String, Set<Type>> valueTypesByCache(ListableBeanFactory beans) {
+    Map<String, Set<Type>> types = new HashMap<>();
+    for (CacheOperationSource source :
+        beans.getBeansOfType(CacheOperationSource.class, false, false).values()) {
+      for (String bean : beans.getBeanDefinitionNames()) {
+        Class<?> type = beans.getType(bean, false);
+        if (type != null) {
+          collect(source, ClassUtils.getUserClass(type), types);
+        }
+      }
+    }
+    return types;
+  }
+
+  private static void collect(
+      CacheOperationSource source, Class<?> owner, Map<String, Set<Type>> types) {
+    Method[] methods;
+    try {
+      methods =
+          ReflectionUtils.getUniqueDeclaredMethods(owner, ReflectionUtils.USER_DECLARED_METHODS);
+    } catch (IllegalStateException e) {
+      return; // It mentions a class that is not there, so Spring cannot have proxied it either.
+    }
+    for (Method method : methods) {
+      Collection<CacheOperation> operations = source.getCacheOperations(method, owner);
+      for (CacheOperation operation : operations == null ? List.<CacheOperation>of() : operations) {
+        // Another manager or resolver may not lead here. If it does, the first call tells.
+        if (operation.getCacheManager().isEmpty() && operation.getCacheResolver().isEmpty()) {
+          for (String name : operation.getCacheNames()) {
+            Set<Type> ofCache = types.computeIfAbsent(name, absent -> new HashSet<>());
+            if (!(operation instanceof CacheEvictOperation)) {
+              ofCache.add(valueType(method, owner));
+            }
+          }
+        }
+      }
+    }
+  }
+
+  /** The return type without the wrapper that Spring takes off. A stream is stored as a list. */
+  static Type valueType(Method method, Class<?> owner) {
+    ResolvableType type = ResolvableType.forMethodReturnType(method, owner);
+    Class<?> raw = type.toClass();
+    ReactiveAdapter reactive = REACTIVE.getAdapter(raw);
+    if (reactive != null && reactive.isMultiValue()) {
+      type = ResolvableType.forClassWithGenerics(List.class, resolved(type.getGeneric(), 0));
+    } else if (reactive != null || raw == Optional.class || Future.class.isAssignableFrom(raw)) {
+      type = type.getGeneric();
+    }
+    return resolved(type, 0).getType();
+  }
+
+  /** Whether the method's result comes later, so that the cache must not block its thread. */
+  static boolean isAsynchronous(Method method) {
+    Class<?> type = method.getReturnType();
+    return CompletableFuture.class.isAssignableFrom(type) || REACTIVE.getAdapter(type) != null;
+  }
+
+  static boolean isTransactional(Method method, Class<?> owner) {
+    return TRANSACTIONS.getTransactionAttribute(method, owner) != null;
+  }
+
+  /** Replaces type variables, such as a generic base class's, by what they stand for. */
+  private static ResolvableType resolved(ResolvableType type, int depth) {
+    Class<?> raw = ClassUtils.resolvePrimitiveIfNecessary(type.toClass());
+    if (!type.hasGenerics() || depth > 12) {
+      return ResolvableType.forClass(raw);
+    }
+    return ResolvableType.forClassWithGenerics(
+        raw,
+        Arrays.stream(type.getGenerics())
+            .map(argument -> resolved(argument, depth + 1))
+            .toArray(ResolvableType[]::new));
+  }
+}

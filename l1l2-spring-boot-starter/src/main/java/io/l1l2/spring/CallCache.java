@@ -1,0 +1,134 @@
+package io.l1l2.spring;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.l1l2.cache.Lookup;
+import io.l1l2.cache.TieredCache;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheOperationInvocationContext;
+import org.springframework.cache.interceptor.CacheableOperation;
+import org.springframework.cache.transaction.TransactionAwareCacheDecorator;
+
+/**
+ * A cache as one annotation sees it during one call of its method. Spring keeps this object from
+ * the {@code get} to the {@code put}, on whichever thread that comes, so the miss needs no other
+ * carrier and is forgotten with the call.
+ */
+final class CallCache extends SharedCache {
+  private final CacheOperationInvocationContext<?> call;
+
+  /** The operation's other caches, if it has several. */
+  private List<CallCache> later = List.of();
+
+  private @Nullable Object missedKey;
+  private @Nullable Lookup<Object> miss;
+
+  /** The caller's transaction, kept for an asynchronous result, which comes on another thread. */
+  private @Nullable Transaction callers;
+
+  CallCache(Store store, CacheOperationInvocationContext<?> call) {
+    super(store);
+    this.call = call;
+    if (!(call.getOperation() instanceof CacheableOperation)) {
+      callers = Transaction.current();
+    }
+  }
+
+  void precede(List<CallCache> caches) {
+    later = caches;
+  }
+
+  @Override
+  void missed(Object key, Lookup<Object> miss) {
+    missedKey = key;
+    this.miss = miss;
+    callers = Transaction.current();
+  }
+
+  @Override
+  @Nullable CallCache decoratedCall() {
+    return null;
+  }
+
+  @Override
+  void aboutToStore() {
+    store.values.allow(CachedMethods.valueType(call.getMethod(), owner()));
+  }
+
+  @Override
+  @Nullable Transaction transaction() {
+    return callers != null ? callers : Transaction.current();
+  }
+
+  @Override
+  void write(@Nullable Object key, Runnable write) {
+    if (CachedMethods.isAsynchronous(call.getMethod())) {
+      store.inBackground(key, write);
+    } else {
+      super.write(key, write);
+    }
+  }
+
+  /** Spring asks only the first cache for a future, but fills them all, so each needs a fence. */
+  @Override
+  public CompletableFuture<@Nullable ValueWrapper> retrieve(Object key) {
+    CompletableFuture<@Nullable ValueWrapper> found = super.retrieve(key);
+    return later.isEmpty()
+        ? found
+        : found.thenCompose(hit -> hit != null ? completedFuture(hit) : later.get(0).retrieve(key));
+  }
+
+  @Override
+  public void put(Object key, @Nullable Object value) {
+    aboutToStore();
+    if (call.getOperation() instanceof CacheableOperation) {
+      // The key is that of the miss, in case the method has changed its argument. With no miss
+      // there is no fence, and the value may already be out of date.
+      if (miss != null && missedKey != null) {
+        fill(missedKey, miss, store.checked(value));
+        miss = null;
+      }
+    } else if (callers == null && CachedMethods.isTransactional(call.getMethod(), owner())) {
+      // Its transaction has ended, and a later one may already have stored a newer value.
+      evict(key);
+    } else {
+      put(store.keys.toEngine(key), value, true);
+    }
+  }
+
+  private Class<?> owner() {
+    return AopProxyUtils.ultimateTargetClass(call.getTarget());
+  }
+
+  /** Replaces this library's caches among those that a resolver found for a call. */
+  static Collection<? extends Cache> of(
+      Collection<? extends Cache> resolved, CacheOperationInvocationContext<?> call) {
+    if (resolved.size() == 1) {
+      return List.of(of(resolved.iterator().next(), call));
+    }
+    List<Cache> caches = resolved.stream().map(cache -> of(cache, call)).toList();
+    List<CallCache> own =
+        caches.stream().filter(CallCache.class::isInstance).map(CallCache.class::cast).toList();
+    for (int i = 0; i < own.size(); i++) {
+      own.get(i).precede(own.subList(i + 1, own.size()));
+    }
+    return caches;
+  }
+
+  private static Cache of(Cache cache, CacheOperationInvocationContext<?> call) {
+    if (cache instanceof SharedCache shared) {
+      return new CallCache(shared.store, call);
+    } else if (cache instanceof TransactionAwareCacheDecorator decorator
+        && decorator.getTargetCache() instanceof SharedCache shared) {
+      return new CallCache(shared.store, call);
+    } else if (cache.getNativeCache() instanceof TieredCache<?, ?>) {
+      return new DecoratedCache(cache, call);
+    }
+    return cache;
+  }
+}

@@ -1,0 +1,107 @@
+package io.l1l2.spring;
+
+import io.l1l2.cache.CachePolicy;
+import io.l1l2.cache.CacheStats;
+import io.l1l2.cache.NodeStats;
+import io.l1l2.cache.Target;
+import io.l1l2.cache.TieredCache;
+import io.l1l2.cache.TieredCaches;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
+import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+
+/** Shows each cache's policy, counters and hot keys on this node, and invalidates on all nodes. */
+@Endpoint(id = "l1l2")
+public final class L1l2Endpoint {
+  private final TieredCaches caches;
+  private final @Nullable TieredCacheManager manager;
+
+  /** The link to Redis, and the caches by name. */
+  public record NodeReport(NodeStats redis, SortedMap<String, CacheReport> caches) {}
+
+  /** One cache. */
+  public record CacheReport(CachePolicy policy, CacheStats stats, List<KeyReport> hotKeys) {}
+
+  /** A hot key, in the text that {@link #invalidateKey} takes. */
+  public record KeyReport(String key, double readsPerSecond) {}
+
+  /** Whether Redis confirmed an invalidation; if not, it is queued on this node. */
+  public record Outcome(boolean acknowledged) {}
+
+  L1l2Endpoint(TieredCaches caches, @Nullable TieredCacheManager manager) {
+    this.caches = caches;
+    this.manager = manager;
+  }
+
+  /** Reports on every cache. */
+  @ReadOperation
+  public NodeReport node() {
+    SortedMap<String, CacheReport> reports = new TreeMap<>();
+    caches.caches().forEach((name, cache) -> reports.put(name, report(cache)));
+    return new NodeReport(caches.stats(), reports);
+  }
+
+  /** Reports on one cache, or returns null if this node has none of that name. */
+  @ReadOperation
+  public @Nullable CacheReport cache(@Selector String cache) {
+    TieredCache<?, ?> found = caches.caches().get(cache);
+    return found == null ? null : report(found);
+  }
+
+  /**
+   * Invalidates one key, or without one the whole cache.
+   *
+   * @param key is optional; Boot 3 knows that from Spring's annotation alone
+   */
+  @DeleteOperation
+  public Outcome invalidateKey(
+      @Selector String cache, @org.springframework.lang.Nullable @Nullable String key) {
+    try {
+      if (!caches.caches().containsKey(cache)) {
+        throw new IllegalArgumentException("This node has no cache named '" + cache + "'");
+      }
+      SharedCache annotated = manager == null ? null : manager.existing(cache);
+      return invalidate(
+          key == null
+              ? List.of(new Target.Cache(cache))
+              : annotated != null
+                  ? annotated.store.targetsOfText(key)
+                  : List.of(new Target.Key(cache, key)));
+    } catch (IllegalArgumentException e) {
+      throw badRequest(e);
+    }
+  }
+
+  /** Invalidates every key with a tag. */
+  @DeleteOperation
+  public Outcome invalidateTag(String tag) {
+    try {
+      return invalidate(List.of(new Target.Tag(tag)));
+    } catch (IllegalArgumentException e) {
+      throw badRequest(e);
+    }
+  }
+
+  private Outcome invalidate(List<? extends Target> targets) {
+    return new Outcome(caches.invalidate(targets).isAcknowledged());
+  }
+
+  private static RuntimeException badRequest(IllegalArgumentException e) {
+    return new InvalidEndpointRequestException(e.getMessage(), e.getMessage(), e);
+  }
+
+  private static <K> CacheReport report(TieredCache<K, ?> cache) {
+    return new CacheReport(
+        cache.policy(),
+        cache.stats(),
+        cache.hotKeys().stream()
+            .map(hot -> new KeyReport(cache.target(hot.key()).key(), hot.readsPerSecond()))
+            .toList());
+  }
+}

@@ -1,0 +1,76 @@
+package io.l1l2.spring;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.l1l2.cache.CacheDefinition;
+import io.l1l2.cache.TieredCachesBuilder;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.NestedConfigurationProperty;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The {@code l1l2.*} settings. One that is left out keeps the default of {@link
+ * TieredCachesBuilder}.
+ *
+ * @param namespace Applications with the same namespace share caches. Default:
+ *     spring.cache.redis.key-prefix, or else "spring".
+ * @param localOnly Whether to use no Redis, for tests.
+ * @param redisTimeout How long to wait for a reply from Redis. Default 200ms.
+ * @param heartbeat How often to ask Redis for missed changes. Default 250ms.
+ * @param leaseTime How long other nodes wait for the load of a node that has died. Default 2s.
+ * @param shards The namespace's shard count, a power of two up to 256. Default 16.
+ * @param logLength How many records each shard's change log keeps. Default 2048.
+ * @param maxQueuedInvalidations How many invalidations queue per shard before they collapse to a
+ *     clear. Default 10000.
+ * @param defaults Settings for every cache.
+ * @param caches Settings by cache name, which override the defaults.
+ */
+@ConfigurationProperties(prefix = "l1l2", ignoreUnknownFields = false)
+public record L1l2Properties(
+    @Nullable String namespace,
+    boolean localOnly,
+    @Nullable Duration redisTimeout,
+    @Nullable Duration heartbeat,
+    @Nullable Duration leaseTime,
+    @Nullable Integer shards,
+    @Nullable Integer logLength,
+    @Nullable Integer maxQueuedInvalidations,
+    @DefaultValue @NestedConfigurationProperty CacheSettings defaults,
+    @DefaultValue Map<String, CacheSettings> caches) {
+
+  /**
+   * Applies {@code l1l2.defaults} and then {@code l1l2.caches.<name>} to a cache that the
+   * application defines on the {@link TieredCaches} bean.
+   */
+  @CanIgnoreReturnValue
+  public <K, V> CacheDefinition<K, V> configure(String name, CacheDefinition<K, V> definition) {
+    defaults.applyTo(definition, "l1l2.defaults.");
+    CacheSettings own = caches.get(name);
+    if (own != null) {
+      own.applyTo(definition, "l1l2.caches." + name + ".");
+    }
+    return definition;
+  }
+
+  /** The classes that the settings allow in a cache's values. */
+  List<Class<?>> typesOf(String name) {
+    return Stream.concat(Stream.of(defaults), Stream.ofNullable(caches.get(name)))
+        .flatMap(settings -> settings.types().stream())
+        .toList();
+  }
+
+  void applyTo(TieredCachesBuilder node) {
+    Setting.apply("l1l2.namespace", namespace, node::namespace);
+    Setting.apply("l1l2.redis-timeout", redisTimeout, node::redisTimeout);
+    Setting.apply("l1l2.heartbeat", heartbeat, node::heartbeat);
+    Setting.apply("l1l2.lease-time", leaseTime, node::leaseTime);
+    Setting.apply("l1l2.shards", shards, node::shards);
+    Setting.apply("l1l2.log-length", logLength, node::logLength);
+    Setting.apply(
+        "l1l2.max-queued-invalidations", maxQueuedInvalidations, node::maxQueuedInvalidations);
+  }
+}

@@ -1,0 +1,90 @@
+package io.l1l2.spring;
+
+import io.l1l2.cache.TieredCaches;
+import io.l1l2.serialization.KryoCodec;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** Finds contradictory settings at start-up, also for caches that are first used much later. */
+final class SettingsCheck {
+  private static final Duration DEFAULT_HEARTBEAT = Duration.ofMillis(250);
+
+  private SettingsCheck() {}
+
+  /** Builds a cache from each group of settings, on a node that is then thrown away. */
+  static void refuseContradictions(L1l2Properties properties, SpringCacheSettings spring) {
+    Map<String, CacheSettings> groups = new LinkedHashMap<>();
+    groups.put("l1l2.defaults", properties.defaults());
+    properties.caches().forEach((name, own) -> groups.put("l1l2.caches." + name, own));
+    Duration heartbeat = Objects.requireNonNullElse(properties.heartbeat(), DEFAULT_HEARTBEAT);
+    try (TieredCaches trial = TieredCaches.builder().localOnly().build()) {
+      groups.forEach(
+          (path, settings) -> {
+            var cache = trial.define(path, String.class, String.class);
+            spring.applyTo(cache);
+            properties.defaults().applyTo(cache, "l1l2.defaults.");
+            settings.applyTo(cache, path + ".");
+            Duration localTtl = cache.build().policy().localTtl();
+            if (localTtl.compareTo(heartbeat) <= 0) {
+              throw Setting.refuse(
+                  path + ".local-ttl",
+                  "%s must be longer than l1l2.heartbeat (%s), which renews it"
+                      .formatted(localTtl, heartbeat));
+            }
+            Duration absentTtl = settings.absentTtl();
+            if (absentTtl != null && !absentTtl.isZero() && !spring.redis().cacheNullValues()) {
+              throw Setting.refuse(
+                  path + ".absent-ttl", "spring.cache.redis.cache-null-values is false");
+            }
+            Setting.apply(
+                path + ".types", settings.types(), types -> KryoCodec.of(Object.class, types));
+          });
+    }
+  }
+
+  /**
+   * Code may create a cache of any name later, so an unknown name is a mistake only if it is one
+   * typing error away from a known name that has no settings.
+   */
+  static void refuseMisspeltNames(Set<String> configured, Set<String> known) {
+    for (String name : configured) {
+      for (String candidate : known) {
+        if (!known.contains(name) && !configured.contains(candidate) && isTypo(name, candidate)) {
+          throw Setting.refuse(
+              "l1l2.caches." + name,
+              ("no cache has this name. Did you mean '%s'? If '%s' is right, list it in"
+                      + " spring.cache.cache-names")
+                  .formatted(candidate, name));
+        }
+      }
+    }
+  }
+
+  /** Apart from case and punctuation: one letter added, dropped or replaced, or two swapped. */
+  private static boolean isTypo(String name, String other) {
+    String a = letters(name);
+    String b = letters(other);
+    int start = Arrays.mismatch(a.toCharArray(), b.toCharArray());
+    if (start < 0) {
+      return true;
+    }
+    int endA = a.length();
+    int endB = b.length();
+    while (endA > start && endB > start && a.charAt(endA - 1) == b.charAt(endB - 1)) {
+      endA--;
+      endB--;
+    }
+    var differing = new StringBuilder(a.substring(start, endA));
+    return Math.max(endA, endB) - start == 1
+        || (endA - start == 2 && b.substring(start, endB).contentEquals(differing.reverse()));
+  }
+
+  private static String letters(String name) {
+    return name.toLowerCase(Locale.ROOT).replaceAll("[-_. ]", "");
+  }
+}

@@ -1,0 +1,291 @@
+package io.l1l2.spring;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.l1l2.cache.Lookup;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cache.Cache;
+import org.springframework.cache.support.SimpleValueWrapper;
+
+/**
+ * Spring's {@link Cache} contract on a {@link Store}, aware of the thread's transaction. Here every
+ * {@code put} is a write. Annotated methods get a {@link CallCache}, which knows better.
+ */
+class SharedCache implements Cache {
+  final Store store;
+
+  SharedCache(Store store) {
+    this.store = store;
+  }
+
+  /** Is told of a miss, with the fence for the value that the caller goes on to read. */
+  void missed(Object key, Lookup<Object> miss) {}
+
+  /** Is told before a value is loaded or stored. */
+  void aboutToStore() {}
+
+  /** The annotated call that has reached this object through a decorator, if any. */
+  @Nullable CallCache decoratedCall() {
+    return DecoratedCache.viewOf(store);
+  }
+
+  /** The transaction that this call belongs to, if any. */
+  @Nullable Transaction transaction() {
+    return Transaction.current();
+  }
+
+  /** Runs a write of a key, or for null of all keys. */
+  void write(@Nullable Object key, Runnable write) {
+    store.written(key).join();
+    write.run();
+  }
+
+  @Override
+  public String getName() {
+    return store.engine.name();
+  }
+
+  @Override
+  public Object getNativeCache() {
+    return store.engine;
+  }
+
+  @Override
+  public @Nullable ValueWrapper get(Object key) {
+    CallCache view = decoratedCall();
+    if (view != null) {
+      return view.get(key);
+    }
+    Object engineKey = store.keys.toEngine(key);
+    return wrap(engineKey, lookup(engineKey));
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public <T> @Nullable T get(Object key, @Nullable Class<T> type) {
+    if (type != null) {
+      store.values.allow(type);
+    }
+    ValueWrapper found = get(key);
+    Object value = found == null ? null : found.get();
+    if (value != null && type != null && !type.isInstance(value)) {
+      throw new IllegalStateException(
+          "The cached value is not of the required type [%s], but a %s"
+              .formatted(type.getName(), value.getClass().getName()));
+    }
+    return (T) value;
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public <T> @Nullable T get(Object key, Callable<T> loader) {
+    Object engineKey = store.keys.toEngine(key);
+    if (transaction() == null) {
+      if (store.unsettled.get() != 0) {
+        store.written(engineKey).join();
+      }
+      return (T) store.engine.get(engineKey, same -> load(key, loader));
+    }
+    // Nobody may join a load that can see uncommitted data.
+    Lookup<Object> found = lookup(engineKey);
+    if (found.isHit()) {
+      return (T) found.value();
+    }
+    Object value = load(key, loader);
+    fill(engineKey, found, value);
+    return (T) value;
+  }
+
+  @Override
+  public CompletableFuture<@Nullable ValueWrapper> retrieve(Object key) {
+    CallCache view = decoratedCall();
+    if (view != null) {
+      return view.retrieve(key);
+    }
+    Object engineKey = store.keys.toEngine(key);
+    return handOut(
+        lookupAsync(engineKey).<@Nullable ValueWrapper>thenApply(found -> wrap(engineKey, found)));
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public <T> CompletableFuture<T> retrieve(Object key, Supplier<CompletableFuture<T>> loader) {
+    Object engineKey = store.keys.toEngine(key);
+    Transaction transaction = transaction();
+    if (transaction != null) {
+      Lookup<Object> found = lookup(engineKey);
+      if (found.isHit()) {
+        return completedFuture((T) found.value());
+      }
+      aboutToStore();
+      return loader
+          .get()
+          .thenApply(
+              value -> {
+                transaction.fill(store, engineKey, found, store.checked(value));
+                return value;
+              });
+    }
+    Callable<T> awaited = () -> loader.get().get();
+    return (CompletableFuture<T>)
+        handOut(
+            store
+                .written(engineKey)
+                .thenCompose(
+                    done -> store.engine.async().get(engineKey, same -> load(key, awaited)))
+                .exceptionallyCompose(failure -> CompletableFuture.failedFuture(causeOf(failure))));
+  }
+
+  @Override
+  public void put(Object key, @Nullable Object value) {
+    CallCache view = decoratedCall();
+    if (view != null) {
+      view.put(key, value);
+      return;
+    }
+    if (value != null && !ValueClasses.isJdk(value.getClass())) {
+      store.values.allow(value.getClass());
+    }
+    put(store.keys.toEngine(key), value, false);
+  }
+
+  final void put(Object engineKey, @Nullable Object value, boolean withLookAlikes) {
+    Object checked = store.checked(value);
+    Transaction transaction = transaction();
+    if (transaction == null) {
+      write(engineKey, () -> store.put(engineKey, checked, withLookAlikes));
+    } else if (!transaction.put(store, engineKey, checked)) {
+      write(engineKey, () -> store.evict(engineKey));
+    }
+  }
+
+  /** Atomic among all nodes, since it is a load. In a transaction it is a read and a put. */
+  @Override
+  public @Nullable ValueWrapper putIfAbsent(Object key, @Nullable Object value) {
+    if (transaction() != null) {
+      return Cache.super.putIfAbsent(key, value);
+    } else if (value == null && !store.allowsNull) {
+      return get(key);
+    }
+    var stored = new AtomicBoolean();
+    Object current =
+        get(
+            key,
+            () -> {
+              stored.set(true);
+              return value;
+            });
+    return stored.get() ? null : new SimpleValueWrapper(current);
+  }
+
+  @Override
+  public void evict(Object key) {
+    evictOrDefer(store.keys.toEngine(key));
+  }
+
+  @Override
+  public void clear() {
+    evictOrDefer(null);
+  }
+
+  /** Returns false, which the contract allows where it is not known whether the key was there. */
+  @Override
+  public boolean evictIfPresent(Object key) {
+    evictAtOnce(store.keys.toEngine(key));
+    return false;
+  }
+
+  @Override
+  public boolean invalidate() {
+    evictAtOnce(null);
+    return false;
+  }
+
+  private void evictOrDefer(@Nullable Object engineKey) {
+    Transaction transaction = transaction();
+    if (transaction == null || !transaction.evict(store, engineKey)) {
+      write(engineKey, () -> store.evict(engineKey));
+    }
+  }
+
+  /** Others can load the old value again until the commit, so a transaction evicts then as well. */
+  private void evictAtOnce(@Nullable Object engineKey) {
+    Transaction transaction = transaction();
+    if (transaction != null) {
+      var unused = transaction.evict(store, engineKey);
+    }
+    write(engineKey, () -> store.evict(engineKey));
+  }
+
+  final void fill(Object engineKey, Lookup<Object> miss, @Nullable Object value) {
+    Transaction transaction = transaction();
+    if (transaction == null) {
+      miss.fill(value);
+    } else {
+      transaction.fill(store, engineKey, miss, value);
+    }
+  }
+
+  private Lookup<Object> lookup(Object engineKey) {
+    if (store.unsettled.get() != 0) {
+      Transaction transaction = transaction();
+      Lookup<Object> own = transaction == null ? null : transaction.lookup(store, engineKey);
+      if (own != null) {
+        return own;
+      }
+      store.written(engineKey).join();
+    }
+    return store.engine.lookup(engineKey);
+  }
+
+  /** In a transaction it blocks, so that the method stays on the transaction's thread. */
+  private CompletableFuture<Lookup<Object>> lookupAsync(Object engineKey) {
+    return transaction() != null
+        ? completedFuture(lookup(engineKey))
+        : store.written(engineKey).thenCompose(done -> store.engine.async().lookup(engineKey));
+  }
+
+  private @Nullable ValueWrapper wrap(Object engineKey, Lookup<Object> found) {
+    if (found.isHit()) {
+      return new SimpleValueWrapper(found.value());
+    }
+    missed(engineKey, found);
+    return null;
+  }
+
+  /** Spring calls the method in the continuation, which must not hold up the engine's threads. */
+  private <T extends @Nullable Object> CompletableFuture<T> handOut(CompletableFuture<T> inner) {
+    return inner.isDone()
+        ? inner
+        : inner.whenCompleteAsync((result, failure) -> {}, store.executor);
+  }
+
+  private @Nullable Object load(Object key, Callable<?> loader) {
+    aboutToStore();
+    Object value;
+    try {
+      value = loader.call();
+    } catch (Exception e) {
+      if (e instanceof InterruptedException) {
+        Thread.currentThread().interrupt();
+      }
+      throw new ValueRetrievalException(key, loader, e);
+    }
+    return store.checked(value);
+  }
+
+  /** A future's caller expects the method's own exception. */
+  private static Throwable causeOf(Throwable failure) {
+    boolean wrapper =
+        failure instanceof CompletionException
+            || failure instanceof ValueRetrievalException
+            || failure instanceof ExecutionException;
+    return wrapper && failure.getCause() != null ? causeOf(failure.getCause()) : failure;
+  }
+}

@@ -1,0 +1,120 @@
+package io.l1l2.spring;
+
+import io.l1l2.cache.TieredCaches;
+import java.lang.reflect.Type;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+
+/** Creates caches on demand, and at start-up those that annotations or settings name. */
+final class TieredCacheManager implements CacheManager, SmartInitializingSingleton, AutoCloseable {
+  private static final int THREADS = 64;
+
+  private final TieredCaches node;
+  private final L1l2Properties properties;
+  private final SpringCacheSettings spring;
+  private final ListableBeanFactory beans;
+  private final Map<String, SharedCache> caches = new ConcurrentHashMap<>();
+
+  /** Runs asynchronous methods' writes, and what follows their reads, which may block. */
+  private final ThreadPoolExecutor executor;
+
+  private @Nullable Map<String, Set<Type>> declared;
+
+  TieredCacheManager(
+      TieredCaches node,
+      L1l2Properties properties,
+      SpringCacheSettings spring,
+      ListableBeanFactory beans) {
+    this.node = node;
+    this.properties = properties;
+    this.spring = spring;
+    this.beans = beans;
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    var threads = new CustomizableThreadFactory("l1l2-spring-");
+    threads.setDaemon(true);
+    executor =
+        new ThreadPoolExecutor(
+            THREADS,
+            THREADS,
+            10,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            task -> {
+              Thread thread = threads.newThread(task);
+              thread.setContextClassLoader(loader);
+              return thread;
+            },
+            (task, closed) -> task.run());
+    executor.allowCoreThreadTimeOut(true);
+  }
+
+  @Override
+  public Cache getCache(String name) {
+    SharedCache cache = caches.get(name);
+    return cache != null ? cache : create(name);
+  }
+
+  @Override
+  public Collection<String> getCacheNames() {
+    return Collections.unmodifiableSet(new TreeSet<>(caches.keySet()));
+  }
+
+  @Nullable SharedCache existing(String name) {
+    return caches.get(name);
+  }
+
+  @Override
+  public void afterSingletonsInstantiated() {
+    spring.cacheNames().forEach(this::getCache);
+    declared().keySet().forEach(this::getCache);
+    SettingsCheck.refuseMisspeltNames(properties.caches().keySet(), node.caches().keySet());
+  }
+
+  /** Lets writes that are under way reach the node, which closes next. */
+  @Override
+  public void close() {
+    executor.shutdown();
+    try {
+      executor.awaitTermination(2, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private SharedCache create(String name) {
+    Set<Type> types = declared().getOrDefault(name, Set.of());
+    return caches.computeIfAbsent(
+        name,
+        absent -> {
+          var values = new ValueCodec(types, properties.typesOf(name));
+          var definition = node.define(name, Object.class, Object.class);
+          spring.applyTo(definition);
+          properties.configure(name, definition);
+          var store =
+              new Store(node, name, definition, values, spring.redis().cacheNullValues(), executor);
+          return new SharedCache(store);
+        });
+  }
+
+  private Map<String, Set<Type>> declared() {
+    Map<String, Set<Type>> types = declared;
+    if (types == null) {
+      types = Map.copyOf(CachedMethods.valueTypesByCache(beans));
+      declared = types;
+    }
+    return types;
+  }
+}

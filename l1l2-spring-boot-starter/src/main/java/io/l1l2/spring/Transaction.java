@@ -1,0 +1,211 @@
+package io.l1l2.spring;
+
+import io.l1l2.cache.Lookup;
+import io.l1l2.cache.Target;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/**
+ * What one transaction has done to caches, kept from everybody else until it ends.
+ *
+ * <p>Its writes become invalidations: two transactions can reach Redis in another order than they
+ * committed, so storing a value could leave the older one. What it read from the source is cached
+ * after a commit only, under the fence of the miss, and only if the key has not changed since the
+ * transaction began. The methods are synchronized because a future may complete on another thread.
+ */
+final class Transaction implements TransactionSynchronization {
+  private static final Logger log = LoggerFactory.getLogger(Transaction.class);
+
+  /** How many values a transaction holds on to, per cache. */
+  private static final int MAX_VALUES = 10_000;
+
+  /** An answer that only this transaction gets. A miss among them has no fence. */
+  private record Own(boolean isHit, @Nullable Object value) implements Lookup<Object> {
+    static final Own MISS = new Own(false, null);
+
+    @Override
+    public void fill(@Nullable Object loaded) {}
+  }
+
+  private record Held(Own answer, long since) {}
+
+  private record Fill(Lookup<Object> miss, @Nullable Object value) {}
+
+  private static final class Changes {
+    final Set<Target> evicted = new HashSet<>();
+    final Map<Object, Held> held = new HashMap<>();
+    final Map<Object, Fill> fills = new HashMap<>();
+  }
+
+  private final Map<Store, Changes> caches = new HashMap<>();
+  private final @Nullable Long begunAt = TransactionClock.begunAt();
+  private boolean ended;
+  private boolean committed;
+
+  /** The thread's transaction, or null outside one. */
+  static @Nullable Transaction current() {
+    if (!TransactionSynchronizationManager.isActualTransactionActive()
+        || !TransactionSynchronizationManager.isSynchronizationActive()) {
+      return null;
+    }
+    var transaction =
+        (Transaction) TransactionSynchronizationManager.getResource(Transaction.class);
+    if (transaction == null) {
+      transaction = new Transaction();
+      TransactionSynchronizationManager.registerSynchronization(transaction);
+      TransactionSynchronizationManager.bindResource(Transaction.class, transaction);
+    }
+    return transaction;
+  }
+
+  /** The transaction's own answer for a key, or null if the shared one holds for it too. */
+  synchronized @Nullable Lookup<Object> lookup(Store store, Object key) {
+    Changes changes = caches.get(store);
+    if (changes == null) {
+      return null;
+    }
+    Held held = changes.held.get(key);
+    if (held != null
+        && System.nanoTime() - held.since() < store.engine.policy().localTtl().toNanos()) {
+      return held.answer();
+    }
+    return hasEvicted(changes, store, key) ? Own.MISS : null;
+  }
+
+  /** Defers the eviction of a key, or for null of all. False if it is too late for that. */
+  synchronized boolean evict(Store store, @Nullable Object key) {
+    if (ended) {
+      return false;
+    }
+    Changes changes = changesTo(store);
+    List<Target> targets = store.targets(key);
+    changes.evicted.addAll(targets);
+    if (key == null || targets.stream().anyMatch(Target.Tag.class::isInstance)) {
+      changes.held.clear();
+    } else {
+      targets.forEach(
+          target -> changes.held.remove(store.keys.decode(((Target.Key) target).key())));
+    }
+    return true;
+  }
+
+  /** Defers a put, as an eviction. False if it is too late for that. */
+  synchronized boolean put(Store store, Object key, @Nullable Object value) {
+    boolean deferred = evict(store, key);
+    if (deferred) {
+      hold(changesTo(store), key, value);
+    }
+    return deferred;
+  }
+
+  synchronized void fill(Store store, Object key, Lookup<Object> miss, @Nullable Object value) {
+    if (!ended) {
+      Changes changes = changesTo(store);
+      hold(changes, key, value);
+      if (!(miss instanceof Own) && changes.fills.size() < MAX_VALUES) {
+        changes.fills.put(key, new Fill(miss, value));
+      }
+    } else if (committed && !(miss instanceof Own)) {
+      publish(new Fill(miss, value));
+    }
+  }
+
+  /** First, so that the application's own callbacks find the caches up to date. */
+  @Override
+  public int getOrder() {
+    return HIGHEST_PRECEDENCE;
+  }
+
+  @Override
+  public void suspend() {
+    TransactionSynchronizationManager.unbindResource(Transaction.class);
+  }
+
+  /** The transaction that ran meanwhile may have changed what this one holds. */
+  @Override
+  public synchronized void resume() {
+    TransactionSynchronizationManager.bindResource(Transaction.class, this);
+    caches.values().forEach(changes -> changes.held.clear());
+  }
+
+  @Override
+  public synchronized void savepointRollback(Object savepoint) {
+    for (Changes changes : caches.values()) {
+      changes.held.clear();
+      changes.fills.clear();
+    }
+  }
+
+  @Override
+  public void afterCommit() {
+    end(true);
+  }
+
+  @Override
+  public void afterCompletion(int status) {
+    TransactionSynchronizationManager.unbindResourceIfPossible(Transaction.class);
+    end(status == STATUS_COMMITTED);
+  }
+
+  /** Evicts after a rollback too, since the method may have changed something outside it. */
+  private synchronized void end(boolean commit) {
+    if (ended) {
+      return;
+    }
+    ended = true;
+    committed = commit;
+    caches.forEach(
+        (store, changes) -> {
+          try {
+            store.invalidate(changes.evicted);
+            changes.fills.forEach(
+                (key, fill) -> {
+                  if (commit && !hasEvicted(changes, store, key)) {
+                    publish(fill);
+                  }
+                });
+          } catch (RuntimeException e) {
+            log.error("Cache '{}' failed after a transaction", store.engine.name(), e);
+          } finally {
+            store.unsettled.decrementAndGet();
+          }
+        });
+    caches.clear();
+  }
+
+  private void publish(Fill fill) {
+    if (begunAt != null) {
+      fill.miss().fill(fill.value());
+    }
+  }
+
+  private Changes changesTo(Store store) {
+    return caches.computeIfAbsent(
+        store,
+        first -> {
+          store.unsettled.incrementAndGet();
+          return new Changes();
+        });
+  }
+
+  private static void hold(Changes changes, Object key, @Nullable Object value) {
+    if (changes.held.size() >= MAX_VALUES) {
+      changes.held.clear();
+    }
+    changes.held.put(key, new Held(new Own(true, value), System.nanoTime()));
+  }
+
+  private static boolean hasEvicted(Changes changes, Store store, Object key) {
+    return !changes.evicted.isEmpty()
+        && (changes.evicted.containsAll(store.targets(null))
+            || store.targets(key).stream().anyMatch(changes.evicted::contains));
+  }
+}

@@ -1,0 +1,75 @@
+package io.l1l2.spring;
+
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.core.PriorityOrdered;
+import org.springframework.transaction.ConfigurableTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionExecution;
+import org.springframework.transaction.TransactionExecutionListener;
+
+/**
+ * Notes when the thread's transactions began. A transaction may read from a snapshot, or from
+ * entities that it loaded earlier, so that is the age of whatever it reads.
+ */
+final class TransactionClock implements BeanPostProcessor, PriorityOrdered {
+  private record Begun(TransactionExecution transaction, long at, @Nullable Begun outer) {}
+
+  private static final ThreadLocal<@Nullable Begun> INNERMOST = new ThreadLocal<>();
+
+  /** By {@link System#nanoTime}, or null if the transaction's manager does not tell. */
+  static @Nullable Long begunAt() {
+    Begun begun = INNERMOST.get();
+    return begun == null ? null : begun.at();
+  }
+
+  @Override
+  public int getOrder() {
+    return LOWEST_PRECEDENCE;
+  }
+
+  @Override
+  public Object postProcessAfterInitialization(Object bean, String name) {
+    if (bean instanceof ConfigurableTransactionManager manager
+        && bean instanceof PlatformTransactionManager) {
+      manager.addListener(new Listener());
+    }
+    return bean;
+  }
+
+  /** No bean, since Boot would also hand it to reactive managers, whose work changes threads. */
+  private static final class Listener implements TransactionExecutionListener {
+    @Override
+    public void beforeBegin(TransactionExecution transaction) {
+      if (!transaction.isNested()) {
+        INNERMOST.set(new Begun(transaction, System.nanoTime(), INNERMOST.get()));
+      }
+    }
+
+    @Override
+    public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
+      if (failure != null) {
+        ended(transaction);
+      }
+    }
+
+    @Override
+    public void afterCommit(TransactionExecution transaction, @Nullable Throwable failure) {
+      ended(transaction);
+    }
+
+    @Override
+    public void afterRollback(TransactionExecution transaction, @Nullable Throwable failure) {
+      ended(transaction);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private static void ended(TransactionExecution transaction) {
+      for (Begun begun = INNERMOST.get(); begun != null; begun = begun.outer()) {
+        if (begun.transaction() == transaction) {
+          INNERMOST.set(begun.outer());
+        }
+      }
+    }
+  }
+}
