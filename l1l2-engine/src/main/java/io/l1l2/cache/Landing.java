@@ -72,7 +72,7 @@ final class Landing<K, V> {
         remote.release(lease);
       }
     }
-    if (local.land(flight, outdated ? null : entry)) {
+    flight.lease = null; if (local.land(flight, outdated ? null : entry)) {
       pacer.caughtUp(flight.key);
     }
     flight.result.complete(Answer.of(entry, Read.Level.SOURCE));
@@ -132,7 +132,7 @@ final class Landing<K, V> {
 
   private void withdraw(Flight<K, V> flight) {
     Lease lease = flight.lease;
-    if (lease != null && remote != null && !flight.result.isDone()) {
+    flight.lease = null; if (lease != null && remote != null) {
       remote.release(lease);
     }
     local.land(flight, null);
