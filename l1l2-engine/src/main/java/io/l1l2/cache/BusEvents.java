@@ -40,6 +40,7 @@ final class BusEvents implements BusListener {
 
   @Override
   public void changed(String subject, long seq) {
+    doubts.recent.changed(subject);
     switch (Subjects.kind(subject)) {
       case Subjects.ENTRY, Subjects.REFRESHED -> {
         CacheCore<?, ?> cache = caches.get(Subjects.cacheOf(subject));
@@ -92,7 +93,12 @@ final class BusEvents implements BusListener {
     if (succeeded) {
       timers
           .computeIfAbsent(
-              script, name -> registry.timer("l1l2.redis.duration", tags.and("script", name)))
+              script,
+              name ->
+                  Timer.builder("l1l2.redis.duration")
+                      .tags(tags)
+                      .tag("script", name)
+                      .register(registry))
           .record(nanos, TimeUnit.NANOSECONDS);
     }
   }

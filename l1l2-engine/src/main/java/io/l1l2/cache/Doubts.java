@@ -12,14 +12,16 @@ import java.util.function.LongConsumer;
  * the one its entry was last checked under. Tags share slots, which costs only a token check.
  */
 final class Doubts {
-  private static final int TAG_SLOTS = 1 << 14;
+  static final int TAG_SLOTS = 1 << 14;
 
+  final RecentChanges recent;
   private final AtomicLongArray shards;
   private final AtomicLongArray tags = new AtomicLongArray(TAG_SLOTS);
   private volatile long stamp;
 
   Doubts(int shardCount) {
     shards = new AtomicLongArray(shardCount);
+    recent = new RecentChanges(shardCount);
   }
 
   static int slotOf(String tagSubject) {
@@ -31,6 +33,7 @@ final class Doubts {
   }
 
   void doubtShard(int shard) {
+    recent.continuityLost(shard);
     doubt(next -> shards.set(shard, next));
   }
 

@@ -39,7 +39,7 @@ final class Invalidator {
   /** Sends one removal as the given request. The result does not fail. */
   CompletableFuture<Outcome> send(Removal removal, Request request) {
     if (redis == null) {
-      removal.locally().run();
+      forget(removal);
       return completedFuture(new Outcome(new Invalidation(Receipt.anywhere()), null));
     }
     Observation observation = observe();
@@ -67,7 +67,7 @@ final class Invalidator {
       return send(removal, removal.request(node.keyspace)).thenApply(Outcome::invalidation);
     }
     if (redis == null || removals.isEmpty()) {
-      removals.forEach(removal -> removal.locally().run());
+      removals.forEach(this::forget);
       return completedFuture(new Invalidation(Receipt.anywhere()));
     }
     Observation observation = observe();
@@ -94,12 +94,17 @@ final class Invalidator {
     return node.observeRedis("invalidate", node.settings.observations().getCurrentObservation());
   }
 
-  private static void settle(
+  private void settle(
       RedisLink redis, Removal removal, @Nullable Throwable failure, Observation observation) {
     if (failure != null) {
       redis.replay.add(removal);
       observation.error(failure);
     }
+    forget(removal);
+  }
+
+  private void forget(Removal removal) {
+    node.doubts.recent.changed(removal.subject());
     removal.locally().run();
   }
 }

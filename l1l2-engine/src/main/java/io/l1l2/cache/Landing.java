@@ -72,7 +72,8 @@ final class Landing<K, V> {
         remote.release(lease);
       }
     }
-    flight.lease = null; if (local.land(flight, outdated ? null : entry)) {
+    flight.lease = null;
+    if (local.land(flight, outdated ? null : entry)) {
       pacer.caughtUp(flight.key);
     }
     flight.result.complete(Answer.of(entry, Read.Level.SOURCE));
@@ -132,7 +133,8 @@ final class Landing<K, V> {
 
   private void withdraw(Flight<K, V> flight) {
     Lease lease = flight.lease;
-    flight.lease = null; if (lease != null && remote != null) {
+    flight.lease = null;
+    if (lease != null && remote != null) {
       remote.release(lease);
     }
     local.land(flight, null);

@@ -19,4 +19,13 @@ public interface Lookup<V> {
    * the lookup. It does not wait for Redis, and does nothing after a hit.
    */
   void fill(@Nullable V value);
+
+  /**
+   * Like {@link #fill}, for a value from a snapshot that may be older than the lookup, such as a
+   * transaction's. It caches nothing if the key may have been invalidated since the snapshot, and
+   * may take a round trip to Redis to find that out.
+   *
+   * @param snapshotNanos a reading of {@link System#nanoTime} from before the snapshot was taken
+   */
+  void fillFromSnapshot(@Nullable V value, long snapshotNanos);
 }

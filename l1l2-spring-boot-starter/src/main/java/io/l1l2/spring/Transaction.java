@@ -33,6 +33,9 @@ final class Transaction implements TransactionSynchronization {
 
     @Override
     public void fill(@Nullable Object loaded) {}
+
+    @Override
+    public void fillFromSnapshot(@Nullable Object loaded, long snapshotNanos) {}
   }
 
   private record Held(Own answer, long since) {}
@@ -183,7 +186,7 @@ final class Transaction implements TransactionSynchronization {
 
   private void publish(Fill fill) {
     if (begunAt != null) {
-      fill.miss().fill(fill.value());
+      fill.miss().fillFromSnapshot(fill.value(), begunAt);
     }
   }
 
