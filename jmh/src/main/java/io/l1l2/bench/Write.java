@@ -68,7 +68,8 @@ public class Write extends Fleet {
   /** Redisson tells nobody about removing a key that is absent, so each key is stored first. */
   @Override
   protected void prepare() {
-    long used = next.get() - first;
+    // While its breaker is open, l1l2 queues millions of writes. They say nothing of the need.
+    long used = next.get() - first - unconfirmed.sum();
     first = next.get();
     if (method().equals("invalidate")) {
       long wanted = first + Math.max(LOCAL_SIZE, 3 * used);
@@ -97,11 +98,7 @@ public class Write extends Fleet {
     await("the second node to see a change")
         .pollInSameThread()
         .pollInterval(Duration.ofMillis(2))
-        .until(
-            () -> {
-              writer.put(key, source.value());
-              return listener.get(key).version() > old;
-            });
+        .until(() -> writer.put(key, source.value()) && listener.get(key).version() > old);
   }
 
   @Benchmark
