@@ -20,7 +20,7 @@ public final class Demo {
   private static final String FLAG = FlagTable.NAMES.get(0);
   private static final Duration STEP = Duration.ofSeconds(2);
   private static final Duration OUTAGE = Duration.ofSeconds(7);
-  private static final Duration GIVE_UP = Duration.ofSeconds(10);
+  private static final Duration GIVE_UP = Duration.ofSeconds(20);
   private static final long POLL_NANOS = 200_000;
 
   private final FlagTable table;
@@ -63,7 +63,12 @@ public final class Demo {
   }
 
   private void run(RedisServer redis, FaultProxy linkOfC) throws InterruptedException {
-    step("Cold start", "One node loads each flag; the others get it from Redis.", STEP, () -> {});
+    step(
+        "Cold start",
+        "One node loads each flag; the others get it from Redis.",
+        STEP,
+        () ->
+            time("every node warm after", System.nanoTime(), node -> node.wrongFlags().isEmpty()));
     step("Steady state", "Every read is answered inside its own process.", STEP, () -> {});
     step("A flips a flag", "A Pub/Sub message tells B and C.", STEP, this::flip);
     step(
