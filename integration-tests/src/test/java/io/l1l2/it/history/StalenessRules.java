@@ -1,0 +1,218 @@
+package io.l1l2.it.history;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Judges each read against the recent writes of its key, as it ends. A read that returns a version
+ * below a write's is wrong if it started
+ *
+ * <ul>
+ *   <li>P2: on the writer's node, after the call returned;
+ *   <li>P1: after the acknowledgement, and Redis gave the answer;
+ *   <li>P3: more than {@code localTtl} after the acknowledgement;
+ *   <li>P4: after its node reported a heartbeat sent after the acknowledgement, which is also when
+ *       P1 binds that node's L1;
+ *   <li>on a node that had caught up with the write's receipt.
+ * </ul>
+ *
+ * <p>Where Redis may have lost the write, P2 stays and P7 replaces the rest: they count again from
+ * when the writer was seen to have reached the new master.
+ *
+ * <p>Every rule orders events that were observed, and an observation that comes late only excuses
+ * more. So a slow machine cannot cause an alarm, and neither can forgetting old writes.
+ */
+final class StalenessRules {
+  static final long LOCAL_TTL = TimeUnit.SECONDS.toNanos(5);
+
+  private static final int WRITES_KEPT = 64;
+  private static final int LOSSES_KEPT = 8;
+
+  private record Commit(long version, Write write) {}
+
+  /** A time in which Redis may have acknowledged writes that it then lost. */
+  static final class Loss {
+    private final long from;
+    private volatile long to = Write.NEVER;
+    private final Map<Integer, Long> reachedNewMaster = new ConcurrentHashMap<>();
+
+    private Loss(long from) {
+      this.from = from;
+    }
+
+    /** From this time on, only a master that keeps its writes can answer. */
+    void end(long time) {
+      to = time;
+    }
+  }
+
+  private final Findings findings;
+  private final AtomicLongArray newest = new AtomicLongArray(Rows.KEYS + 1);
+  private final List<ArrayDeque<Commit>> commits =
+      Stream.generate(ArrayDeque<Commit>::new).limit(Rows.KEYS + 1).toList();
+  private final List<Loss> losses = new CopyOnWriteArrayList<>();
+  private final Queue<Write> queued = new ConcurrentLinkedQueue<>();
+  private final LongAdder reads = new LongAdder();
+  private final LongAdder outdatedReads = new LongAdder();
+
+  StalenessRules(Findings findings) {
+    this.findings = findings;
+  }
+
+  void committed(Write write, int key, long version) {
+    ArrayDeque<Commit> recent = commits.get(key);
+    synchronized (recent) {
+      recent.addLast(new Commit(version, write));
+      if (recent.size() > WRITES_KEPT) {
+        recent.removeFirst();
+      }
+    }
+    newest.accumulateAndGet(key, version, Math::max);
+  }
+
+  void returned(Write write, long time, boolean acknowledged) {
+    write.end = time;
+    if (acknowledged) {
+      write.acknowledged = time;
+    } else {
+      queued.add(write);
+    }
+  }
+
+  /** Learns from a node's statistics which of its writes have been replayed or made good. */
+  void observed(int node, Health health) {
+    if (health.queued() == 0) {
+      for (Iterator<Write> writes = queued.iterator(); writes.hasNext(); ) {
+        Write write = writes.next();
+        if (write.node == node && write.end < health.askedAt()) {
+          write.acknowledged = health.answeredAt();
+          writes.remove();
+        }
+      }
+    }
+    for (Loss loss : losses) {
+      if (health.confirmed() > loss.to) {
+        loss.reachedNewMaster.putIfAbsent(node, health.answeredAt());
+      }
+    }
+  }
+
+  /** Call it before the snapshot is taken, or the replica cut off. */
+  Loss mayLoseWrites(long from) {
+    var loss = new Loss(from);
+    losses.add(loss);
+    if (losses.size() > LOSSES_KEPT) {
+      losses.remove(0);
+    }
+    return loss;
+  }
+
+  void check(Sighting read) {
+    reads.increment();
+    if (read.version() == 0) {
+      findings.violation("integrity", "a value that the source never had", describe(read));
+    } else if (read.version() < newest.get(read.key())) {
+      outdatedReads.increment();
+      checkOutdated(read);
+    }
+  }
+
+  long reads() {
+    return reads.sum();
+  }
+
+  /** How many reads returned less than the newest version, rightly or not. */
+  long outdatedReads() {
+    return outdatedReads.sum();
+  }
+
+  private void checkOutdated(Sighting read) {
+    ArrayDeque<Commit> recent = commits.get(read.key());
+    synchronized (recent) {
+      for (Commit commit : recent) {
+        String promise = commit.version() > read.version() ? broken(read, commit.write()) : null;
+        if (promise != null) {
+          List<String> evidence = new ArrayList<>(List.of(describe(read)));
+          recent.stream()
+              .filter(c -> c.version() >= read.version() && c.version() <= commit.version() + 1)
+              .filter(c -> c.version() == read.version() || c.version() >= commit.version() - 1)
+              .forEach(c -> evidence.add((c.equals(commit) ? "missed " : "") + describe(c, read)));
+          findings.violation(promise, evidence.toArray(String[]::new));
+          return;
+        }
+      }
+    }
+  }
+
+  private @Nullable String broken(Sighting read, Write write) {
+    if (write.node == read.node() && write.end < read.start()) {
+      return "P2";
+    }
+    long acknowledged = write.acknowledged;
+    long binding = bindingFrom(write, acknowledged);
+    String promise = null;
+    if (read.askedRedis() && binding < read.start()) {
+      promise = "P1";
+    } else if (binding < read.start() - LOCAL_TTL) {
+      promise = "P3";
+    } else if (binding < read.confirmed()) {
+      promise = "P4";
+    }
+    if (binding != acknowledged) {
+      return promise == null ? null : "P7";
+    }
+    return promise == null && write.caughtUpAt(read.node()) < read.start() ? "receipts" : promise;
+  }
+
+  /** From when a write binds the other nodes. */
+  private long bindingFrom(Write write, long acknowledged) {
+    long binding = acknowledged;
+    for (Loss loss : losses) {
+      if (acknowledged >= loss.from && write.start <= loss.to) {
+        binding = Math.max(binding, loss.reachedNewMaster.getOrDefault(write.node, Write.NEVER));
+      }
+    }
+    return binding;
+  }
+
+  private String describe(Sighting read) {
+    return "%s of key %d on node %d returned version %d, from %s to %s; confirmed as of %s"
+        .formatted(
+            read.call(),
+            read.key(),
+            read.node(),
+            read.version(),
+            findings.time(read.start()),
+            findings.time(read.end()),
+            findings.time(read.confirmed()));
+  }
+
+  private String describe(Commit commit, Sighting read) {
+    Write write = commit.write();
+    long acknowledged = write.acknowledged;
+    long binding = bindingFrom(write, acknowledged);
+    long caughtUp = write.caughtUpAt(read.node());
+    return "version %d: %s on node %d, from %s to %s; acknowledged %s%s%s"
+        .formatted(
+            commit.version(),
+            write.call,
+            write.node,
+            findings.time(write.start),
+            findings.time(write.end),
+            findings.time(acknowledged),
+            binding == acknowledged ? "" : "; new master reached " + findings.time(binding),
+            caughtUp == Write.NEVER ? "" : "; reader caught up " + findings.time(caughtUp));
+  }
+}
