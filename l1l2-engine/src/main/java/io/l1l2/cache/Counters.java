@@ -65,7 +65,8 @@ final class Counters {
   Counters(String cache, NodeSettings settings) {
     registry = settings.meters();
     tags = Tags.of("cache", cache, "namespace", settings.namespace());
-    loadTimes = registry.timer("l1l2.load.duration", tags);
+    // Not registry.timer(name, tags): that overload is missing from Spring Boot 3.5's Micrometer.
+    loadTimes = Timer.builder("l1l2.load.duration").tags(tags).register(registry);
     payloadSizes =
         DistributionSummary.builder("l1l2.payload.size")
             .baseUnit("bytes")
