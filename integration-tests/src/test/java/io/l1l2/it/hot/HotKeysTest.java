@@ -35,12 +35,17 @@ class HotKeysTest {
     cache.getAll(keys);
     int meters = node.meterCount();
     int[] reads = new int[keys.size()];
-    var random = new SplittableRandom(5);
-    for (int i = 0; i < 5_000_000; i++) {
-      // A log-uniform rank is close to Zipf with exponent 1.
-      int rank = (int) Math.exp(random.nextDouble(Math.log(keys.size()))) - 1;
-      reads[rank]++;
-      cache.get(keys.get(rank));
+    // A log-uniform rank is close to Zipf with exponent 1.
+    int[] ranks =
+        new SplittableRandom(5)
+            .doubles(1_000_000)
+            .mapToInt(x -> (int) Math.pow(keys.size(), x) - 1)
+            .toArray();
+    for (int round = 0; round < 15; round++) {
+      for (int rank : ranks) {
+        reads[rank]++;
+        cache.get(keys.get(rank));
+      }
     }
 
     List<HotKey<String>> reported = cache.hotKeys();
