@@ -1,5 +1,6 @@
 package io.l1l2.it.promises;
 
+import static io.l1l2.it.Rig.eventually;
 import static io.l1l2.testkit.Command.script;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -40,9 +41,9 @@ class NoResurrectionTest extends Scenario {
   @Test
   void aRestartFromAnOldSnapshot() {
     Member a = member(ownClient(IMPATIENT));
-    warm(a);
+    eventually().until(() -> a.cache().put(KEY, OLD).isAcknowledged() && isStored(KEY));
     rig.redis().call("SAVE");
-    Write.INVALIDATE.acknowledgedOn(a);
+    eventually().until(() -> Write.INVALIDATE.on(a).isAcknowledged());
     a.proxy().blackHole();
     rig.redis().restart();
     Member b = member();

@@ -46,6 +46,21 @@ class NoStaleFillTest extends Scenario {
   }
 
   @ParameterizedTest
+  @EnumSource(names = {"CLEAR", "TAG"})
+  void aLeaseDoesNotCarryOverToTheNextGeneration(Write write) throws Exception {
+    Member a = member(ONE_SHARD);
+    // 1. A reads the source. The write deletes a generation, and leaves the lease in place.
+    PausedLoad load = pauseLoad(a);
+    write.acknowledgedOn(a);
+    // 2. Another key's load mints the next generation.
+    assertThat(a.cache().get("other")).isNull();
+    // 3. The first load fills.
+    assertThat(load.resume()).isEqualTo(OLD);
+    awaitRefusedFill(a);
+    assertThat(a.cached()).isNull();
+  }
+
+  @ParameterizedTest
   @EnumSource(names = {"INVALIDATE", "CLEAR"})
   void anOvertakenRefreshIsNotKept(Write write) {
     Member a = member();
