@@ -15,6 +15,8 @@ import io.l1l2.it.Rig.TestNode;
 import io.l1l2.jdbc.Outbox;
 import io.l1l2.jdbc.OutboxRelay;
 import io.l1l2.serialization.KeyCodec;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -94,6 +96,24 @@ class OutboxTest {
     assertThat(versioned.getIfPresent(1L)).isNull();
     versioned.put(1L, 7L);
     assertThat(versioned.getIfPresent(1L)).isEqualTo(7);
+  }
+
+  @Test
+  void theTriggerInTheDocsCoversInsertsUpdatesAndDeletes() throws Exception {
+    String page = Files.readString(Path.of("../docs/outbox.md"));
+    int start = page.indexOf("CREATE FUNCTION");
+    db.server.execute(
+        "CREATE TABLE tenant_config (id text, plan text);"
+            + page.substring(start, page.indexOf("```", start))
+            + """
+            INSERT INTO tenant_config VALUES ('a', 'free');
+            UPDATE tenant_config SET plan = 'paid';
+            UPDATE tenant_config SET id = 'b';
+            DELETE FROM tenant_config;
+            """);
+    String rows = "SELECT count(*) FROM l1l2_outbox WHERE cache_key = ";
+    assertThat(List.of(db.number(rows + "'a'"), db.number(rows + "'b'"), db.outboxRows()))
+        .containsExactly(3L, 2L, 5L);
   }
 
   @Test

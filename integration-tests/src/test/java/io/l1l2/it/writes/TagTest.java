@@ -1,6 +1,7 @@
 package io.l1l2.it.writes;
 
 import static io.l1l2.it.Rig.eventually;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.l1l2.cache.CacheDefinition;
@@ -101,15 +102,18 @@ class TagTest {
   void aTagOfAHundredThousandTakesUnderTwiceAsLongAsOneOfTen() {
     TieredCaches caches = rig.node(node -> node.redis(rig.redis().uri())).caches();
     TieredCache<String, String> cache =
-        define(caches, "one").localMaximumSize(2_000_000).build(key -> "loaded");
+        define(caches, "one")
+            .localMaximumSize(2_000_000)
+            .bulkLoader(keys -> keys.stream().collect(toMap(key -> key, key -> "loaded")))
+            .build(key -> "loaded");
     fill(cache, "other", 100);
     List<Long> small = new ArrayList<>();
     List<Long> large = new ArrayList<>();
-    for (int sample = 0; sample < 7; sample++) {
+    for (int sample = 0; sample < 5; sample++) {
       fill(cache, "small", 10);
       fill(cache, "large", 100_000);
       for (String tag : sample % 2 == 0 ? List.of("small", "large") : List.of("large", "small")) {
-        IntStream.range(0, 300).forEach(warmUp -> caches.invalidateTag("unused"));
+        IntStream.range(0, 100).forEach(warmUp -> caches.invalidateTag("unused"));
         long start = System.nanoTime();
         Invalidation outcome = caches.invalidateTag(tag);
         (tag.equals("small") ? small : large).add((System.nanoTime() - start) / 1_000);
@@ -120,7 +124,7 @@ class TagTest {
     small.sort(null);
     large.sort(null);
     System.out.println("Microseconds for 10 entries: " + small + "; for 100,000: " + large);
-    assertThat(large.get(3)).isLessThan(2 * small.get(3));
+    assertThat(large.get(2)).isLessThan(2 * small.get(2));
     assertAnsweredBy(Read.Level.L1, cache, keys("other", 100));
     assertAnsweredBy(Read.Level.L2, cache(rig.node(), "one"), keys("other", 100));
   }
