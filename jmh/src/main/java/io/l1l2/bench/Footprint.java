@@ -34,8 +34,8 @@ public class Footprint extends Fleet {
               "memory",
               "Memory per entry",
               List.of(REDIS),
-              footprint("10,000 entries", 10_000).skipInQuickMode(),
-              footprint("100,000 entries", 100_000)));
+              footprint("10,000 entries", 10_000),
+              footprint("100,000 entries", 100_000).skipInQuickMode()));
 
   private static final int BATCH = 500;
 

@@ -43,7 +43,7 @@ public class L1Hit extends Fleet {
               "L1 hit by key type and threads",
               Group.LOCAL_COSTS,
               hit("Long keys, 1 thread", 1).with("keyType", KeyType.LONG).skipInQuickMode(),
-              hit("Record keys, 2 threads", 2).with("keyType", KeyType.RECORD),
+              hit("Record keys, 2 threads", 2).with("keyType", KeyType.RECORD).skipInQuickMode(),
               hit("String keys, 64 threads", 64)
                   .run("get", REDISSON)
                   .pace(new Pace(4, 6, 300))

@@ -40,6 +40,7 @@ public class Propagation extends Fleet {
               new Case("2 nodes", Propagation.class)
                   .pace(new Pace(8, 6, 500))
                   .headline(P50)
+                  .skipInQuickMode()
                   .run("change", L1L2, JETCACHE, JETCACHE_JEDIS, REDISSON)
                   .expect(
                       Target.atMost(1, P50, Role.PEER, "the best peer's p50"),

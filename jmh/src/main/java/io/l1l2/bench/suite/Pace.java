@@ -9,6 +9,6 @@ public record Pace(int warmUps, int measurements, int millis) {
   public static final Pace REMOTE = new Pace(8, 6, 400);
 
   Pace quick() {
-    return new Pace((warmUps * 3 + 3) / 4, Math.min(measurements, 4), millis);
+    return new Pace((warmUps + 1) / 2, (measurements + 1) / 2, millis);
   }
 }

@@ -62,7 +62,7 @@ public final class Suite {
 
   private boolean runGroups(String platform) throws IOException, RunnerException {
     if (total == 0) {
-      throw new IllegalArgumentException("These arguments leave nothing to run.");
+      throw new IllegalArgumentException("--quick or --only leaves no case of these groups.");
     }
     Files.createDirectories(OUTPUT.resolve("logs"));
     boolean passed = true;
