@@ -1,0 +1,43 @@
+package io.l1l2.bus;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Fuzzes the readers of positions and log records. {@code scripts/fuzz} runs it. */
+public final class ChangeFuzzer {
+  private static final String POSITION = "16-0123456789abcdef 7 0123456789abcdef";
+
+  private ChangeFuzzer() {}
+
+  public static void fuzzerTestOneInput(byte[] input) {
+    String text = new String(input, UTF_8);
+    readOrRefuse(() -> check(Position.parse(text), text));
+    readOrRefuse(() -> check(Change.parse(text), text));
+    readOrRefuse(() -> Change.parseAll(text).forEach(change -> check(change, text)));
+    if (!text.isEmpty()) {
+      Change change = Change.parse(POSITION + " 0123456789abcdef\n" + text);
+      assertThat(change.position()).isEqualTo(new Position(POSITION, 7));
+      assertThat(String.join("\n", change.subjects())).isEqualTo(text);
+    }
+  }
+
+  private static void check(Change change, String text) {
+    check(change.position(), text);
+    assertThat(text).contains(String.join("\n", change.subjects()));
+    assertThat(change.isRetirement()).isEqualTo(change.subjects().get(0).startsWith("!"));
+  }
+
+  private static void check(Position position, String text) {
+    assertThat(text).contains(position.text());
+    assertThat(position.isInLogOf(position)).isTrue();
+    assertThat(position.shardCount()).isLessThan(1000);
+  }
+
+  private static void readOrRefuse(Runnable read) {
+    try {
+      read.run();
+    } catch (IllegalArgumentException refused) {
+      // The one failure that callers expect.
+    }
+  }
+}
