@@ -1,0 +1,58 @@
+package io.l1l2.it.topology;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.l1l2.cache.TieredCaches;
+import io.l1l2.it.Rig;
+import io.l1l2.testkit.FaultProxy;
+import io.l1l2.testkit.RedisServer;
+import java.net.URLEncoder;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class AclTest {
+  @RegisterExtension final Rig rig = new Rig();
+
+  @Test
+  void theDocumentedRightsAreEnoughAndEachIsUsed() {
+    RedisServer redis = rig.redis();
+    String uri = DocumentedAcl.install(redis) + "/3";
+    redis.resetStats();
+    var pair = new Pair(rig, DocumentedAcl.NAMESPACE, builder -> builder.redis(uri));
+
+    pair.useEveryOperation();
+    FaultProxy lossy = rig.closing(FaultProxy.to(redis.port()));
+    String lossyUri = uri.replace(":" + redis.port(), ":" + lossy.port());
+    lossy.dropMessages();
+    TieredCaches deaf = Pair.node(rig, pair.namespace, builder -> builder.redis(lossyUri));
+    deaf.catchUp(pair.a.clear().receipt().orElseThrow());
+    deaf.close();
+
+    assertThat(DocumentedAcl.denials(redis)).isEmpty();
+    assertThat(DocumentedAcl.commands())
+        .filteredOn(command -> !redis.commandStats().containsKey(command))
+        .as("rights that only a Cluster needs")
+        .containsExactlyInAnyOrder("cluster|nodes", "asking", "readonly");
+  }
+
+  @Test
+  void theDocumentedRightsHoldNothingDangerous() {
+    assertThat(DocumentedAcl.words()).contains("reset").noneMatch(word -> word.startsWith("+@"));
+    assertThat(DocumentedAcl.commands())
+        .doesNotContain("keys", "scan")
+        .doesNotContainAnyElementsOf(rig.redis().strings("ACL", "CAT", "dangerous"));
+  }
+
+  @Test
+  void aPasswordWithReservedCharactersWorksEscaped() {
+    String password = "p@ss:/w?#%+ ü";
+    RedisServer redis = rig.redis();
+    DocumentedAcl.install(redis);
+    redis.call("ACL", "SETUSER", DocumentedAcl.user(), ">" + password);
+    String escaped = URLEncoder.encode(password, UTF_8).replace("+", "%20");
+    String uri = redis.uri().replace("://", "://" + DocumentedAcl.user() + ":" + escaped + "@");
+
+    new Pair(rig, DocumentedAcl.NAMESPACE, builder -> builder.redis(uri)).awaitHintsInEveryShard();
+  }
+}
