@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  */
 class HitRatioTest {
   private static final long SEED = 7;
-  private static final int RUNS_IN_DOUBT = 5;
+  private static final int RUNS_IN_DOUBT = 9;
 
   enum Workload {
     /** Zipf, with exponent 1. */
