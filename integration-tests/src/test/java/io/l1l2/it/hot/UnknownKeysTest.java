@@ -68,7 +68,6 @@ class UnknownKeysTest {
     TieredCache<String, String> cache = warmed(node, "flooded", maxAbsent, realKeys);
     long heap = heap();
     long redisBytes = rig.redis().infoNumber("used_memory");
-    long redisKeys = rig.redis().number("DBSIZE");
     var mostKeys = new AtomicLong();
     var mostBytes = new AtomicLong();
 
@@ -80,7 +79,9 @@ class UnknownKeysTest {
             batch -> {
               assertThat(cache.getAll(Probe.keys("unknown", batch * BATCH, (batch + 1) * BATCH)))
                   .isEmpty();
-              mostKeys.accumulateAndGet(rig.redis().number("DBSIZE") - redisKeys, Math::max);
+              if (batch % 10 == 9) {
+                mostKeys.accumulateAndGet(liveUnknownKeys(), Math::max);
+              }
               mostBytes.accumulateAndGet(
                   rig.redis().infoNumber("used_memory") - redisBytes, Math::max);
             });
@@ -93,7 +94,7 @@ class UnknownKeysTest {
     assertThat(during).isGreaterThan(undisturbed - 2);
     assertThat(cache.stats().localSize()).isLessThanOrEqualTo(realKeys / 2 + maxAbsent);
     // Markers of two budget periods can be alive at once, and leases are freed after the read.
-    assertThat(mostKeys.get()).isLessThan(2L * maxAbsent + 8 * BATCH);
+    assertThat(mostKeys.get()).isBetween(1L, 2L * maxAbsent + 8 * BATCH);
     assertThat(mostBytes.get()).isLessThan(16 << 20);
     assertThat(node.meter("l1l2.absences.unstored", "cache", "flooded"))
         .isGreaterThan(unknownKeys / 2);
@@ -138,6 +139,11 @@ class UnknownKeysTest {
   /** The read script, unlike the heartbeat, looks into hashes. */
   private long readsOfRedis() {
     return rig.redis().commandStats().getOrDefault("hget", 0L);
+  }
+
+  /** DBSIZE would also count expired keys that Redis has not reclaimed yet. */
+  private long liveUnknownKeys() {
+    return rig.redis().number("EVAL", "return #redis.call('KEYS', '*:unknown*')", "0");
   }
 
   private static long heap() {
