@@ -22,7 +22,7 @@ import org.springframework.cache.transaction.TransactionAwareCacheDecorator;
 final class CallCache extends SharedCache {
   private final CacheOperationInvocationContext<?> call;
 
-  /** The operation's other caches, if it has several. */
+  /** The caches that the annotation names after this one. */
   private List<CallCache> later = List.of();
 
   private @Nullable Object missedKey;
@@ -48,6 +48,9 @@ final class CallCache extends SharedCache {
     missedKey = key;
     this.miss = miss;
     callers = Transaction.current();
+    if (later.isEmpty() && !CachedMethods.isAsynchronous(call.getMethod())) {
+      FencingInterceptor.aboutToLoad(getName());
+    }
   }
 
   @Override

@@ -1,14 +1,10 @@
 package io.l1l2.spring;
 
-import java.util.Collection;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
-import org.springframework.cache.Cache;
 import org.springframework.cache.interceptor.CacheAspectSupport;
 import org.springframework.cache.interceptor.CacheInterceptor;
-import org.springframework.cache.interceptor.CacheOperation;
-import org.springframework.cache.interceptor.CacheOperationInvocationContext;
 import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.core.PriorityOrdered;
 
@@ -32,16 +28,9 @@ final class FenceInstaller
 
   @Override
   public Object postProcessBeforeInitialization(Object bean, String name) {
-    if (bean.getClass() != CacheInterceptor.class) {
-      return bean;
-    }
-    var original = (CacheInterceptor) bean;
-    var fencing = new FencingInterceptor();
-    fencing.configure(
-        original::getErrorHandler, original::getKeyGenerator, original::getCacheResolver, null);
-    fencing.setCacheOperationSource(original.getCacheOperationSource());
-    fencing.setBeanFactory(beans);
-    return fencing;
+    return bean.getClass() == CacheInterceptor.class
+        ? new FencingInterceptor((CacheInterceptor) bean, beans)
+        : bean;
   }
 
   @Override
@@ -52,16 +41,6 @@ final class FenceInstaller
       if (resolver != null) {
         aspect.setCacheResolver(call -> CallCache.of(resolver.resolveCaches(call), call));
       }
-    }
-  }
-
-  private static final class FencingInterceptor extends CacheInterceptor {
-    private static final long serialVersionUID = 1;
-
-    @Override
-    protected Collection<? extends Cache> getCaches(
-        CacheOperationInvocationContext<CacheOperation> call, CacheResolver resolver) {
-      return CallCache.of(super.getCaches(call, resolver), call);
     }
   }
 }

@@ -2,6 +2,7 @@ package io.l1l2.spring;
 
 import static java.util.Objects.requireNonNull;
 
+import io.l1l2.serialization.KeyCodec;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -38,6 +39,8 @@ final class KeySpelling {
   /** How deep an object's fields are followed. They may lead to a whole graph of entities. */
   private static final int FIELD_DEPTH = 2;
 
+  private static final KeyCodec<Double> DOUBLES = KeyCodec.of(Double.class);
+  private static final KeyCodec<Float> FLOATS = KeyCodec.of(Float.class);
   private static final Field SIMPLE_KEY_PARTS =
       requireNonNull(ReflectionUtils.findField(SimpleKey.class, "params"));
 
@@ -73,6 +76,11 @@ final class KeySpelling {
       return key.toString();
     } else if (key instanceof Enum<?> value) {
       return value.getDeclaringClass().getName() + "." + value.name();
+    } else if (key instanceof Double || key instanceof Float) {
+      // Their toString differs between JDKs.
+      return key instanceof Double number
+          ? DOUBLES.encode(number) + "d"
+          : FLOATS.encode((Float) key) + "f";
     } else if (depth > MAX_DEPTH) {
       throw new IllegalArgumentException("A cache key is nested more than " + MAX_DEPTH + " deep");
     }
@@ -159,8 +167,6 @@ final class KeySpelling {
 
   private static boolean isImmutable(Object key) {
     return key instanceof Character
-        || key instanceof Double
-        || key instanceof Float
         || key instanceof BigDecimal
         || key instanceof BigInteger
         || key instanceof Locale

@@ -3,6 +3,7 @@ package io.l1l2.spring;
 import io.l1l2.bus.RedisUri;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.redisson.config.BaseConfig;
@@ -59,6 +60,15 @@ record RedisSettings(
     Config config = servers(fromUrl);
     config.setUsername(fromUrl != null ? fromUrl.getUsername() : orNull(username));
     config.setPassword(fromUrl != null ? fromUrl.getPassword() : orNull(password));
+    if (config.isSentinelConfig()
+        && config.getPassword() == null
+        && orNull(sentinel.password()) != null) {
+      // Redisson logs in to Sentinel only if the master has a password too. A user without one
+      // accepts any.
+      config
+          .setUsername(Objects.requireNonNullElse(config.getUsername(), "default"))
+          .setPassword("none");
+    }
     BaseConfig<?> servers =
         config.isSentinelConfig()
             ? config.useSentinelServers()

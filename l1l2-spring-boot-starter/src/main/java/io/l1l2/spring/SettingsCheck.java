@@ -5,16 +5,41 @@ import io.l1l2.serialization.KryoCodec;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.util.ClassUtils;
 
 /** Finds contradictory settings at start-up, also for caches that are first used much later. */
 final class SettingsCheck {
   private static final Duration DEFAULT_HEARTBEAT = Duration.ofMillis(250);
 
+  /** What configures Boot's {@code RedisCacheManager} in Java. The last two differ by Boot line. */
+  private static final List<String> REDIS_CACHE_BEANS =
+      List.of(
+          "org.springframework.data.redis.cache.RedisCacheConfiguration",
+          "org.springframework.boot.autoconfigure.cache.RedisCacheManagerBuilderCustomizer",
+          "org.springframework.boot.cache.autoconfigure.RedisCacheManagerBuilderCustomizer");
+
   private SettingsCheck() {}
+
+  /** Passing over such a bean could keep values for longer than the application has asked. */
+  static void refuseRedisCacheBeans(ListableBeanFactory beans) {
+    for (String type : REDIS_CACHE_BEANS) {
+      if (ClassUtils.isPresent(type, null)) {
+        String[] found =
+            beans.getBeanNamesForType(ClassUtils.resolveClassName(type, null), true, false);
+        if (found.length > 0) {
+          throw new IllegalStateException(
+              "Bean '%s' configures Spring's RedisCacheManager, which l1l2 replaces. Move its settings to l1l2.defaults or l1l2.caches, and remove it"
+                  .formatted(found[0]));
+        }
+      }
+    }
+  }
 
   /** Builds a cache from each group of settings, on a node that is then thrown away. */
   static void refuseContradictions(L1l2Properties properties, SpringCacheSettings spring) {

@@ -149,9 +149,6 @@ class SharedCache implements Cache {
       view.put(key, value);
       return;
     }
-    if (value != null && !ValueClasses.isJdk(value.getClass())) {
-      store.values.allow(value.getClass());
-    }
     put(store.keys.toEngine(key), value, false);
   }
 

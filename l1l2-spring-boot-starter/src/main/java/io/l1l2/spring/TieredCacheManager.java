@@ -8,15 +8,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /** Creates caches on demand, and at start-up those that annotations or settings name. */
 final class TieredCacheManager implements CacheManager, SmartInitializingSingleton, AutoCloseable {
@@ -28,8 +26,11 @@ final class TieredCacheManager implements CacheManager, SmartInitializingSinglet
   private final ListableBeanFactory beans;
   private final Map<String, SharedCache> caches = new ConcurrentHashMap<>();
 
-  /** Runs asynchronous methods' writes, and what follows their reads, which may block. */
-  private final ThreadPoolExecutor executor;
+  /**
+   * Runs asynchronous methods' writes, and what follows their reads, which may block. This kind of
+   * pool adds a thread for each that waits for a future, so readers cannot starve the writes.
+   */
+  private final ForkJoinPool executor;
 
   private @Nullable Map<String, Set<Type>> declared;
 
@@ -43,22 +44,17 @@ final class TieredCacheManager implements CacheManager, SmartInitializingSinglet
     this.spring = spring;
     this.beans = beans;
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
-    var threads = new CustomizableThreadFactory("l1l2-spring-");
-    threads.setDaemon(true);
     executor =
-        new ThreadPoolExecutor(
+        new ForkJoinPool(
             THREADS,
-            THREADS,
-            10,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            task -> {
-              Thread thread = threads.newThread(task);
+            pool -> {
+              var thread = ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool);
+              thread.setName("l1l2-spring-" + thread.getPoolIndex());
               thread.setContextClassLoader(loader);
               return thread;
             },
-            (task, closed) -> task.run());
-    executor.allowCoreThreadTimeOut(true);
+            null,
+            true);
   }
 
   @Override
@@ -78,6 +74,7 @@ final class TieredCacheManager implements CacheManager, SmartInitializingSinglet
 
   @Override
   public void afterSingletonsInstantiated() {
+    SettingsCheck.refuseRedisCacheBeans(beans);
     spring.cacheNames().forEach(this::getCache);
     declared().keySet().forEach(this::getCache);
     SettingsCheck.refuseMisspeltNames(properties.caches().keySet(), node.caches().keySet());

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.ResolvableType;
@@ -73,6 +74,16 @@ final class ValueCodec implements Codec<Object> {
 
   @Override
   public byte[] encode(Object value) {
+    byte[] bytes = encodeAsDeclared(value);
+    if (bytes == null && !ValueClasses.isJdk(value.getClass())) {
+      // As its own class, it is readable by whoever asks for that class.
+      allow(value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass());
+      bytes = encodeAsDeclared(value);
+    }
+    return bytes != null ? bytes : encodeAsFound(value);
+  }
+
+  private byte @Nullable [] encodeAsDeclared(Object value) {
     for (Schema schema : declared) {
       try {
         if (schema.root().isInstance(value)) {
@@ -83,6 +94,10 @@ final class ValueCodec implements Codec<Object> {
         // fault.
       }
     }
+    return null;
+  }
+
+  private byte[] encodeAsFound(Object value) {
     Set<Class<?>> classes = ValueClasses.of(value);
     classes.addAll(listed);
     if (learned.size() >= MAX_SCHEMAS && !learned.containsKey(classes)) {
