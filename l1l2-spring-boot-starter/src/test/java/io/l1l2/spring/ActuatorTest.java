@@ -1,0 +1,129 @@
+package io.l1l2.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.l1l2.testkit.FaultProxy;
+import io.micrometer.observation.ObservationRegistry;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.springframework.cache.annotation.Cacheable;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/** Actuator over HTTP, with all of Boot's auto-configuration. */
+class ActuatorTest {
+  @AutoClose private final Apps apps = new Apps();
+  private final HttpClient http = HttpClient.newHttpClient();
+  private String base;
+
+  static class Prices {
+    private final AtomicInteger reads = new AtomicInteger();
+
+    @Cacheable("prices")
+    public int of(long id) {
+      return reads.incrementAndGet();
+    }
+  }
+
+  @Test
+  void reportsInvalidatesAndSurvivesALostRedis() throws Exception {
+    try (var proxy = FaultProxy.to(Apps.REDIS.port())) {
+      var app =
+          start(
+              "spring.data.redis.port=" + proxy.port(),
+              "management.endpoints.web.exposure.include=health,metrics,l1l2",
+              "l1l2.caches.prices.ttl=7m");
+      Prices prices = app.getBean(Prices.class);
+      List<String> observed = observe(app);
+      assertThat(prices.of(42)).isEqualTo(1);
+      assertThat(observed).contains("l1l2.redis.call", "l1l2.source.call");
+      observed.clear();
+      IntStream.range(0, 5000).forEach(i -> prices.of(42));
+      assertThat(observed).isEmpty();
+      assertThat(Apps.cache(app, "other").get("k", () -> "v")).isEqualTo("v");
+      assertThat(observed).containsOnlyOnce("l1l2.source.call");
+
+      assertThat(call("GET", "metrics/cache.gets?tag=cache:prices")).startsWith("200");
+      assertThat(call("GET", "l1l2")).startsWith("200").contains("\"ttl\":\"PT7M\"", "shardsDown");
+      Apps.soon()
+          .until(
+              () -> prices.of(42) == 1 && call("GET", "l1l2/prices").contains("\"key\":\"#42\""));
+      assertThat(call("GET", "l1l2/nothing")).startsWith("404");
+      assertThat(call("DELETE", "l1l2/prices?key=42")).isEqualTo("200 {\"acknowledged\":true}");
+      assertThat(prices.of(42)).isEqualTo(2);
+      assertThat(call("DELETE", "l1l2/prices")).startsWith("200");
+      assertThat(prices.of(42)).isEqualTo(3);
+      assertThat(call("DELETE", "l1l2?tag=acme")).startsWith("200");
+      assertThat(call("DELETE", "l1l2/nothing")).startsWith("400");
+      assertThat(call("GET", "health/l1l2")).startsWith("200").contains("\"UP\"");
+
+      proxy.refuse();
+      proxy.cut();
+      Apps.soon().until(() -> call("GET", "health/l1l2").contains("DEGRADED"));
+      assertThat(call("GET", "health/l1l2")).startsWith("200");
+      assertThat(call("GET", "health")).startsWith("200").doesNotContain("DOWN");
+      assertThat(call("GET", "health/readiness")).startsWith("200").contains("\"UP\"");
+      assertThat(prices.of(43)).isEqualTo(4);
+      proxy.accept();
+      Apps.soon().until(() -> call("GET", "health/l1l2").contains("\"UP\""));
+      app.close();
+    }
+  }
+
+  @Test
+  void followsTheRulesForExposure() throws Exception {
+    start("management.health.l1l2.enabled=false");
+    assertThat(call("GET", "l1l2")).startsWith("404");
+    assertThat(call("GET", "health")).startsWith("200").doesNotContain("\"l1l2\"");
+
+    start(
+        "management.endpoints.web.exposure.include=l1l2",
+        "management.endpoint.l1l2.access=read-only");
+    assertThat(call("GET", "l1l2/prices")).startsWith("200");
+    assertThat(call("DELETE", "l1l2/prices")).startsWith("405");
+  }
+
+  private static List<String> observe(ApplicationContext app) {
+    List<String> names = new CopyOnWriteArrayList<>();
+    app.getBean(ObservationRegistry.class)
+        .observationConfig()
+        .observationPredicate((name, context) -> !name.startsWith("l1l2") || names.add(name));
+    return names;
+  }
+
+  private ConfigurableApplicationContext start(String... settings) {
+    Stream<String> web =
+        Stream.of(
+            "spring.main.web-application-type=servlet",
+            "server.address=127.0.0.1",
+            "server.port=0",
+            "server.shutdown=immediate",
+            "management.health.redis.enabled=false",
+            "management.endpoint.health.show-details=always",
+            "management.endpoint.health.probes.enabled=true");
+    var app =
+        apps.start(
+            List.of(MigrationTest.Application.class, Prices.class),
+            Stream.concat(web, Stream.of(settings)).toArray(String[]::new));
+    base =
+        "http://127.0.0.1:" + app.getEnvironment().getProperty("local.server.port") + "/actuator/";
+    return app;
+  }
+
+  private String call(String method, String path) throws Exception {
+    var request =
+        HttpRequest.newBuilder(URI.create(base + path))
+            .method(method, HttpRequest.BodyPublishers.noBody());
+    var response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+    return response.statusCode() + " " + response.body();
+  }
+}
