@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toMap;
 
 import io.l1l2.cache.TieredCache;
 import io.l1l2.cache.TieredCaches;
-import io.l1l2.it.Rig;
 import io.l1l2.testkit.RedisCluster;
 import io.l1l2.testkit.RedisServer;
 import io.l1l2.testkit.RedisTopology;
@@ -133,7 +132,7 @@ public final class Sizing {
     return TieredCaches.builder()
         .redis(redis.uri())
         .namespace("sizing")
-        .redisTimeout(Rig.PATIENT_TIMEOUT)
+        .redisTimeout(Duration.ofMinutes(1))
         .leaseTime(Duration.ofMinutes(1))
         .build();
   }
