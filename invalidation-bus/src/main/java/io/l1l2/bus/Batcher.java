@@ -138,11 +138,18 @@ final class Batcher {
       inTime = trips.remove(trip);
       next = board();
     }
-    if (inTime) {
-      lane.answered();
-      listener.roundTrip(script.name(), System.nanoTime() - trip.startedAt, true);
-    }
     send(next);
+    try {
+      if (inTime) {
+        lane.answered();
+        listener.roundTrip(script.name(), System.nanoTime() - trip.startedAt, true);
+      }
+    } finally { // A meter registry or a logger that throws must not strand the requests.
+      answer(trip, replies, inTime);
+    }
+  }
+
+  private void answer(Trip trip, List<Reply> replies, boolean inTime) {
     for (int i = 0; i < replies.size(); i++) {
       Request request = trip.requests.get(i);
       if (!(inTime && request.reply.complete(replies.get(i))) && request.lateReply != null) {
@@ -169,14 +176,17 @@ final class Batcher {
       }
       next = board();
     }
-    listener.roundTrip(script.name(), System.nanoTime() - trip.startedAt, false);
-    if (refused) {
-      lane.refused(script, failure);
-    } else {
-      lane.failed(failure);
+    try {
+      if (refused) {
+        lane.refused(script, failure);
+      } else {
+        lane.failed(failure);
+      }
+      listener.roundTrip(script.name(), System.nanoTime() - trip.startedAt, false);
+    } finally {
+      fail(failed, failure);
+      send(next);
     }
-    fail(failed, failure);
-    send(next);
   }
 
   private static boolean isErrorReply(Throwable failure) {

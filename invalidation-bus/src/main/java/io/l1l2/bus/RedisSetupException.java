@@ -1,8 +1,12 @@
 package io.l1l2.bus;
 
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.redisson.client.RedisConnectionException;
 
 /** Redis answered, and its answer shows a mistake in the set-up that waiting will not mend. */
 final class RedisSetupException extends IllegalStateException {
@@ -42,7 +46,7 @@ final class RedisSetupException extends IllegalStateException {
 
   /** The set-up mistake behind a failure, or null if it may be a passing fault. */
   static @Nullable RedisSetupException behind(Throwable failure) {
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+    for (Throwable cause : causes(failure)) {
       if (cause instanceof RedisSetupException setup) {
         return setup;
       }
@@ -52,22 +56,30 @@ final class RedisSetupException extends IllegalStateException {
           return new RedisSetupException(known.getValue() + " (" + message + ")");
         }
       }
-      for (Throwable suppressed : cause.getSuppressed()) {
-        RedisSetupException setup = behind(suppressed);
-        if (setup != null) {
-          return setup;
-        }
-      }
     }
     return null;
   }
 
+  /** A failure to connect lists each server's reason as suppressed. The graph may have cycles. */
+  private static List<Throwable> causes(Throwable failure) {
+    List<Throwable> causes = new ArrayList<>(List.of(failure));
+    for (int i = 0; i < causes.size(); i++) {
+      Throwable next = causes.get(i);
+      Stream<Throwable> reasons =
+          next instanceof RedisConnectionException
+              ? Arrays.stream(next.getSuppressed())
+              : Stream.empty();
+      Stream.concat(Stream.ofNullable(next.getCause()), reasons)
+          .filter(cause -> !causes.contains(cause))
+          .forEachOrdered(causes::add);
+    }
+    return causes;
+  }
+
   /** The root cause in one line. */
   static String describe(Throwable failure) {
-    Throwable root = failure;
-    while (root.getCause() != null) {
-      root = root.getCause();
-    }
+    List<Throwable> causes = causes(failure);
+    Throwable root = causes.get(causes.size() - 1);
     return root.getClass().getSimpleName() + ": " + serverText(root);
   }
 

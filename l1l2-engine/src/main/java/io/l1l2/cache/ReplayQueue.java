@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
@@ -25,6 +26,7 @@ final class ReplayQueue {
   private final ScriptQueue invalidations;
   private final int limit;
   private final List<Shard> shards;
+  private final AtomicBoolean collapsed = new AtomicBoolean();
 
   ReplayQueue(Keyspace keyspace, ScriptQueue invalidations, int limit) {
     this.keyspace = keyspace;
@@ -48,6 +50,9 @@ final class ReplayQueue {
 
   /** Sends the items of each shard that is up and is not being replayed already. */
   void replay(IntPredicate isUp) {
+    if (collapsed.get() && size() == 0) {
+      collapsed.set(false);
+    }
     for (Shard shard : shards) {
       if (shard.size > 0 && isUp.test(shard.number)) {
         List<Request> requests = new ArrayList<>();
@@ -75,11 +80,12 @@ final class ReplayQueue {
     synchronized void add(Removal removal) {
       enqueue(removal);
       if (items.size() > limit) {
-        log.warn(
-            "More than {} invalidations are queued for shard {} of namespace '{}': clearing instead",
-            limit,
-            number,
-            keyspace.namespace());
+        if (!collapsed.getAndSet(true)) {
+          log.warn(
+              "More than {} invalidations are queued for a shard of namespace '{}': clearing instead",
+              limit,
+              keyspace.namespace());
+        }
         collapse();
       }
       size = items.size();
