@@ -20,6 +20,7 @@
     <module>invalidation-bus</module>
     <module>l1l2-engine</module>
     <module>l1l2-jdbc</module>
+    <module>l1l2-write-behind</module>
     <module>testkit</module>
     <module>l1l2-spring-boot-starter</module>
     <module>spring-boot-4-tests</module>

@@ -1,5 +1,7 @@
 package io.l1l2.bus;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,6 +37,7 @@ public final class InvalidationBus implements AutoCloseable {
   private final List<ScriptQueue> queues = new CopyOnWriteArrayList<>();
   private volatile boolean refused;
   private long ticksUnconnected;
+  private volatile @Nullable RedissonClient client;
 
   /** Null until the first connection. */
   private volatile @Nullable Subscriptions subscriptions;
@@ -151,6 +154,11 @@ public final class InvalidationBus implements AutoCloseable {
     return caughtUp;
   }
 
+  /** The client, for a command that cannot run in a script. Only once a shard has been up. */
+  public RedissonClient client() {
+    return requireNonNull(client);
+  }
+
   /** Whether no request is queued or waiting for its reply. */
   public boolean isIdle() {
     return queues.stream().flatMap(queue -> queue.batchers.stream()).allMatch(Batcher::isIdle);
@@ -177,6 +185,7 @@ public final class InvalidationBus implements AutoCloseable {
       throw e;
     }
     transport.attach(client);
+    this.client = client;
     subscriptions = new Subscriptions(client, settings.keyspace(), logs, listener);
   }
 

@@ -25,6 +25,10 @@ final class BlockingView<K, V> implements TieredCache<K, V> {
     async = new AsyncView<>(cache, reader);
   }
 
+  CacheCore<K, V> core() {
+    return cache;
+  }
+
   @Override
   public String name() {
     return cache.spec.name();

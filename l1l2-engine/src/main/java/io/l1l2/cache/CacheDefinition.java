@@ -25,7 +25,7 @@ public final class CacheDefinition<K, V> {
   /** The longest {@link #sourceLag}, which a node assumes for a cache that it has not defined. */
   static final Duration MAX_SOURCE_LAG = Duration.ofMinutes(5);
 
-  private final Node node;
+  final Node node;
   private final String name;
   private final Class<K> keyType;
   private final Type valueType;

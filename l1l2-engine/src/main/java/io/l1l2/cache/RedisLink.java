@@ -28,7 +28,7 @@ final class RedisLink {
   private static final long FLUSH_POLL = TimeUnit.MILLISECONDS.toNanos(2);
   private static final int REMEMBERED_RECEIPTS = 10_000;
 
-  private static final String ENTRY = Script.resource(RedisLink.class, "entry");
+  static final String ENTRY = Script.resource(RedisLink.class, "entry");
   private static final Script READ = Script.load(RedisLink.class, "read", ENTRY);
   private static final Script FILL = Script.load(RedisLink.class, "fill", ENTRY);
   private static final Script LEASE = Script.load(RedisLink.class, "lease", ENTRY);

@@ -1,0 +1,88 @@
+package io.l1l2.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import io.l1l2.bus.BusListener;
+import io.l1l2.bus.InvalidationBus;
+import io.l1l2.bus.Keyspace;
+import io.l1l2.serialization.ValueFormat;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets another l1l2 module run its own scripts on a cache's shards. It is not an API for
+ * applications, and may change in any version.
+ */
+public final class EngineAccess<K, V> {
+  private final CacheCore<K, V> cache;
+  private final RedisLink redis;
+
+  /** Opens a cache whose node {@linkplain #hasRedis has Redis}. */
+  public EngineAccess(TieredCache<K, V> cache) {
+    this.cache = ((BlockingView<K, V>) cache).core();
+    redis = requireNonNull(this.cache.node.redis);
+  }
+
+  /** Whether the definition's node is not local-only. */
+  public static boolean hasRedis(CacheDefinition<?, ?> definition) {
+    return definition.node.redis != null;
+  }
+
+  /** The Lua that follows the bus's fragment in every script that touches entries. */
+  public static String entryFragment() {
+    return RedisLink.ENTRY;
+  }
+
+  public InvalidationBus bus() {
+    return redis.bus;
+  }
+
+  public Keyspace keyspace() {
+    return cache.node.keyspace;
+  }
+
+  public Duration redisTimeout() {
+    return cache.node.settings.redisTimeout();
+  }
+
+  public MeterRegistry meters() {
+    return cache.node.settings.meters();
+  }
+
+  public NodeStats nodeStats() {
+    return cache.node.stats();
+  }
+
+  public String namespace() {
+    return cache.node.settings.namespace();
+  }
+
+  public boolean isClosed() {
+    return cache.node.isClosed();
+  }
+
+  public ValueFormat<V> format() {
+    return cache.spec.format();
+  }
+
+  /** The cache's name as it stands in Redis keys. */
+  public String escapedName() {
+    return cache.addresses.escapedName();
+  }
+
+  /** The subject of the key's entry, which also gives its shard and its Redis key. */
+  public String subjectOf(K key) {
+    return cache.addresses.subjectOf(key);
+  }
+
+  /** The key in a subject, or null if this node cannot decode it. */
+  public @Nullable K keyOf(String subject) {
+    return cache.addresses.keyOf(subject);
+  }
+
+  /** Drops the key from this node's L1, after a script that may have changed it. */
+  public void forget(K key) {
+    cache.changed(key, BusListener.UNORDERED);
+  }
+}

@@ -1,0 +1,152 @@
+package io.l1l2.writebehind;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.l1l2.bus.Request;
+import io.l1l2.cache.EngineAccess;
+import io.l1l2.writebehind.WriteRejectedException.Reason;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Accepts writes. A script that ran after its caller had given up could undo a later write, so each
+ * carries a deadline on the server's clock, and a caller without a reply waits that deadline out.
+ * The server's clock is reckoned from its last reply, so the machines' clocks need not agree.
+ */
+final class Intake<K, V> {
+  private static final long LEAST_WINDOW = TimeUnit.SECONDS.toNanos(1);
+  private static final int SLICE = 512;
+  private static final int ATTEMPTS = 3;
+  private static final byte[] NO_VALUE = {};
+
+  /** The server's clock showed at least {@code millis} at this node's {@code nanos}. */
+  private record ServerTime(long millis, long nanos) {}
+
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Encoded<K>(K key, String subject, int shard, byte[] body) {}
+
+  private final RedisQueue<K, V> queue;
+  private final EngineAccess<K, V> engine;
+  private final QueueMetrics metrics;
+  private final @Nullable ReplicaWait replicas;
+  private final int limitPerShard;
+  private final long window;
+
+  /** Starts far behind, so that the first write is answered "too late", with the time. */
+  private final AtomicReferenceArray<ServerTime> serverTimes;
+
+  Intake(RedisQueue<K, V> queue, QueuePolicy policy, QueueMetrics metrics) {
+    this.queue = queue;
+    this.metrics = metrics;
+    engine = queue.engine;
+    int shards = queue.keyspace.shards();
+    limitPerShard = (policy.maxPendingKeys() - 1) / shards + 1;
+    window = Math.max(LEAST_WINDOW, engine.redisTimeout().toNanos());
+    replicas = policy.replicas() == 0 ? null : new ReplicaWait(queue, policy);
+    serverTimes = new AtomicReferenceArray<>(shards);
+    queue.shards().forEach(shard -> serverTimes.set(shard, new ServerTime(0, System.nanoTime())));
+  }
+
+  void accept(Map<? extends K, ? extends @Nullable V> values) {
+    List<Encoded<K>> writes = new ArrayList<>(values.size());
+    values.forEach((key, value) -> writes.add(encode(key, value)));
+    for (int from = 0; from < writes.size(); from += SLICE) {
+      List<Encoded<K>> slice = writes.subList(from, Math.min(from + SLICE, writes.size()));
+      try {
+        acceptSlice(slice);
+      } catch (WriteRejectedException e) {
+        metrics.rejected.add(writes.size() - from);
+        throw e;
+      }
+      metrics.accepted.add(slice.size());
+    }
+  }
+
+  private Encoded<K> encode(K key, @Nullable V value) {
+    String subject = engine.subjectOf(key);
+    byte[] body =
+        value == null
+            ? QueuedWrite.body("", NO_VALUE)
+            : QueuedWrite.body(engine.format().fingerprint(), engine.format().encode(value));
+    return new Encoded<>(key, subject, queue.keyspace.shardOf(subject), body);
+  }
+
+  private void acceptSlice(List<Encoded<K>> writes) {
+    if (queue.isEvictable()) {
+      throw rejected(Reason.UNSAFE_EVICTION_POLICY, null);
+    }
+    long losses = replicas == null ? 0 : engine.nodeStats().continuityLosses();
+    List<Encoded<K>> late = writes;
+    for (int attempt = 0; !late.isEmpty(); attempt++) {
+      if (attempt == ATTEMPTS || !late.stream().allMatch(w -> engine.bus().isUp(w.shard()))) {
+        throw rejected(Reason.REDIS_UNAVAILABLE, null);
+      }
+      late = send(late);
+    }
+    // After a failover, the replicas that answered may be those of a master without the write.
+    if (replicas != null
+        && !(writes.stream().mapToInt(Encoded::shard).distinct().allMatch(replicas::await)
+            && engine.nodeStats().continuityLosses() == losses)) {
+      throw rejected(Reason.UNCONFIRMED, null);
+    }
+  }
+
+  /** Returns the writes that Redis turned away as late, and so has certainly not queued. */
+  private List<Encoded<K>> send(List<Encoded<K>> writes) {
+    long deadline = System.nanoTime() + window;
+    List<Request> requests = new ArrayList<>(writes.size());
+    for (Encoded<K> write : writes) {
+      ServerTime time = serverTimes.get(write.shard());
+      long serverDeadline =
+          time.millis() + TimeUnit.NANOSECONDS.toMillis(deadline - time.nanos()) - 1;
+      requests.add(
+          queue.acceptRequest(
+              write.shard(), write.subject(), serverDeadline, limitPerShard, write.body()));
+    }
+    queue.accepts.submit(requests);
+    List<Encoded<K>> late = new ArrayList<>();
+    Throwable failure = null;
+    boolean full = false;
+    for (int i = 0; i < writes.size(); i++) {
+      Encoded<K> write = writes.get(i);
+      try {
+        byte[] reply = requests.get(i).reply().join().body();
+        long millis = Long.parseLong(new String(reply, 1, reply.length - 1, US_ASCII));
+        serverTimes.set(write.shard(), new ServerTime(millis, System.nanoTime()));
+        full |= reply[0] == 'F';
+        if (reply[0] == 'T') {
+          late.add(write);
+        }
+      } catch (CompletionException e) {
+        failure = e.getCause();
+        waitUntil(deadline);
+      }
+      engine.forget(write.key());
+    }
+    if (failure != null || full) {
+      throw rejected(failure != null ? Reason.UNCONFIRMED : Reason.QUEUE_FULL, failure);
+    }
+    return late;
+  }
+
+  private static void waitUntil(long deadline) {
+    boolean interrupted = false;
+    for (long left; (left = deadline - System.nanoTime()) > 0; ) {
+      LockSupport.parkNanos(left);
+      interrupted |= Thread.interrupted();
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private WriteRejectedException rejected(Reason reason, @Nullable Throwable cause) {
+    return new WriteRejectedException(queue.name, reason, cause);
+  }
+}

@@ -1,0 +1,71 @@
+package io.l1l2.writebehind;
+
+import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import org.redisson.api.BatchOptions;
+import org.redisson.api.RBatch;
+import org.redisson.client.RedisException;
+
+/**
+ * Waits until replicas have what a shard's master had when the wait began. WAIT covers only its own
+ * connection, so it follows a small write there; replication keeps order, so that covers the rest.
+ * WAIT also holds its connection, so one runs at a time, and those who queued before it share it.
+ */
+final class ReplicaWait {
+  private final RedisQueue<?, ?> queue;
+  private final QueuePolicy policy;
+  private final ReentrantLock lock = new ReentrantLock(true);
+  private final long[] startedAt;
+  private final boolean[] confirmed;
+
+  ReplicaWait(RedisQueue<?, ?> queue, QueuePolicy policy) {
+    this.queue = queue;
+    this.policy = policy;
+    startedAt = new long[queue.keyspace.shards()];
+    confirmed = new boolean[startedAt.length];
+    Arrays.fill(startedAt, System.nanoTime());
+  }
+
+  /** Whether enough replicas answered, and the node has since checked the shard's history. */
+  boolean await(int shard) {
+    long askedAt = System.nanoTime();
+    try {
+      if (!lock.tryLock(policy.replicaTimeout().toNanos(), TimeUnit.NANOSECONDS)) {
+        return false;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+    try {
+      if (startedAt[shard] - askedAt <= 0) {
+        startedAt[shard] = System.nanoTime();
+        confirmed[shard] = replicate(shard) && queue.engine.bus().catchUp(shard, null).join();
+      }
+      return confirmed[shard];
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private boolean replicate(int shard) {
+    try {
+      RBatch batch =
+          queue
+              .engine
+              .bus()
+              .client()
+              .createBatch(
+                  BatchOptions.defaults()
+                      .retryAttempts(0)
+                      .responseTimeout(
+                          queue.engine.redisTimeout().toMillis(), TimeUnit.MILLISECONDS)
+                      .sync(policy.replicas(), policy.replicaTimeout()));
+      var unused = batch.getAtomicLong(queue.key(shard, "waits")).incrementAndGetAsync();
+      return batch.execute().getSyncedSlaves() >= policy.replicas();
+    } catch (RedisException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,163 @@
+package io.l1l2.writebehind;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.l1l2.cache.BulkLoader;
+import io.l1l2.cache.CacheDefinition;
+import io.l1l2.cache.EngineAccess;
+import io.l1l2.cache.Invalidation;
+import io.l1l2.cache.TieredCache;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cache whose writes are queued in Redis and flushed to the source later, by any node, at least
+ * once and in order per key. It suits counters and projections, not data that must survive the loss
+ * of Redis. Close it before its node.
+ *
+ * <pre>{@code
+ * WriteBehindCache<String, Long> lastSeen = WriteBehindCache
+ *     .builder(caches.define("last-seen", String.class, Long.class))
+ *     .build(repository::find, repository::saveAll);
+ * lastSeen.write("acme", now);
+ * }</pre>
+ */
+public final class WriteBehindCache<K, V> implements AutoCloseable {
+  private final CompletableFuture<RedisQueue<K, V>> opened = new CompletableFuture<>();
+  private final TieredCache<K, V> cache;
+  private final RedisQueue<K, V> queue;
+  private final QueueMetrics metrics;
+  private final Intake<K, V> intake;
+  private final Worker<K, V> worker;
+  private final Duration drainTimeout;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  WriteBehindCache(
+      CacheDefinition<K, V> definition,
+      QueuePolicy policy,
+      BulkLoader<K, V> loader,
+      BatchWriter<K, V> writer) {
+    cache = definition.bulkLoader(keys -> pendingOrLoaded(keys, loader)).build();
+    queue = new RedisQueue<>(cache.name(), new EngineAccess<>(cache));
+    opened.complete(queue);
+    String unsafePolicy = queue.checkEvictionPolicy();
+    if (unsafePolicy != null) {
+      throw new IllegalStateException(unsafePolicy);
+    }
+    metrics = new QueueMetrics(cache.name(), queue.engine);
+    intake = new Intake<>(queue, policy, metrics);
+    worker = new Worker<>(queue, policy, writer, cache, metrics);
+    drainTimeout = policy.drainTimeout();
+    worker.start();
+  }
+
+  /** Starts from a cache's definition, whose settings apply to reads. */
+  public static <K, V> WriteBehindBuilder<K, V> builder(CacheDefinition<K, V> definition) {
+    return new WriteBehindBuilder<>(definition);
+  }
+
+  /**
+   * Returns the key's pending value if it has one, else the source's; null if it is absent.
+   *
+   * @throws IllegalStateException past L1, if Redis is down or this node's classes cannot read the
+   *     pending write: the source's value might be an older one
+   */
+  public @Nullable V get(K key) {
+    return cache.get(key);
+  }
+
+  /** Like {@link #get} for many keys, leaving out the absent ones. */
+  public Map<K, V> getAll(Collection<? extends K> keys) {
+    return cache.getAll(keys);
+  }
+
+  /**
+   * Queues a write; null deletes. Once this returns, the write is accepted, and reads return it
+   * with the promises of an acknowledged invalidation.
+   *
+   * @throws WriteRejectedException if it is not accepted
+   */
+  public void write(K key, @Nullable V value) {
+    writeAll(Collections.<K, @Nullable V>singletonMap(key, value));
+  }
+
+  /**
+   * Queues writes in bulk, each by itself.
+   *
+   * @throws WriteRejectedException if any is not accepted; others may have been
+   */
+  public void writeAll(Map<? extends K, ? extends @Nullable V> values) {
+    if (closed.get() || queue.engine.isClosed()) {
+      throw new IllegalStateException("Cache '" + cache.name() + "' is closed");
+    }
+    intake.accept(values);
+  }
+
+  /** Drops the cached copy after the source was changed directly. A pending write still wins. */
+  @CanIgnoreReturnValue
+  public Invalidation invalidate(K key) {
+    return cache.invalidate(key);
+  }
+
+  /**
+   * Waits until the source has every write that any node accepted before this call.
+   *
+   * @return false if the time ran out, or there are dead letters
+   */
+  public boolean flush(Duration timeout) throws InterruptedException {
+    return worker.flush(timeout);
+  }
+
+  /**
+   * Lists up to this many dead letters.
+   *
+   * @throws IllegalStateException if Redis is down
+   */
+  public List<DeadLetter<K, V>> deadLetters(int limit) {
+    return queue.deadLetters(limit);
+  }
+
+  /** Queues a dead letter again. False if it is none any more, as after a later write. */
+  public boolean replay(DeadLetter<K, V> letter) {
+    return queue.resolve("replay", letter);
+  }
+
+  /** Gives a dead letter up, so reads return the source's value. False if it is none any more. */
+  public boolean discard(DeadLetter<K, V> letter) {
+    return queue.resolve("discard", letter);
+  }
+
+  /** A snapshot of the queue and the counters. */
+  public WriteBehindStats stats() {
+    return metrics.snapshot();
+  }
+
+  /** Refuses new writes, flushes for at most the drain timeout, and stops this node's worker. */
+  @Override
+  public void close() {
+    if (closed.compareAndSet(false, true)) {
+      worker.drainAndStop(drainTimeout);
+      metrics.unpublish();
+    }
+  }
+
+  /** The queue is asked first: a write leaves it only after the source has it. */
+  private Map<K, @Nullable V> pendingOrLoaded(Set<K> keys, BulkLoader<K, V> loader)
+      throws Exception {
+    Map<K, @Nullable V> values = opened.join().pending(keys);
+    Set<K> rest = new LinkedHashSet<>(keys);
+    rest.removeAll(values.keySet());
+    if (!rest.isEmpty()) {
+      var loaded = loader.loadAll(rest);
+      rest.forEach(key -> values.put(key, loaded.get(key)));
+    }
+    return values;
+  }
+}

@@ -1,0 +1,203 @@
+#!lua flags=allow-oom
+-- l1l2 flush
+-- Everything that is done with a queue but accepting writes. The first argument names the action.
+-- A list of writes in a reply is "id \t subject \t length \n" and then the write, for each.
+
+local CONTEST_MILLIS = 600000
+
+local function listed(id, subject, write)
+  return id .. '\t' .. subject .. '\t' .. string.format('%d', #write) .. '\n' .. write
+end
+
+-- Has a subject's latest write flushed once more, since an older one may have landed after it.
+local function reflush(queue, subject)
+  local pending = redis.call('HGET', queue.pending, subject)
+  local write = pending or redis.call('HGET', queue.contested, subject)
+  local version, round, attempts, bodyAt = string.match(write or '', HEAD)
+  if not version then
+    return
+  end
+  redis.call('HSET', queue.pending, subject, record(version, round + 1, attempts, '', string.sub(write, bodyAt)))
+  if not pending then
+    enqueue(queue, subject)
+    redis.call('ZADD', queue.ages, string.format('%d', now * 1000), subject)
+  end
+end
+
+-- The last claim ran out unsettled. Its worker may be paused rather than dead, so the latest
+-- writes of its subjects are kept until it reports, or for long enough to give up on it.
+local function depose(queue, owner, lastId)
+  redis.call('HSET', queue.contested, '\t' .. owner, '')
+  for _, item in ipairs(redis.call('XRANGE', queue.stream, '-', lastId)) do
+    redis.call('HSETNX', queue.contested, item[2][2], '')
+  end
+  redis.call('HSET', queue.state, 'contestedUntil', digits(now + CONTEST_MILLIS))
+  redis.call('HDEL', queue.state, 'owner')
+end
+
+local function endContest(queue)
+  for _, subject in ipairs(redis.call('HKEYS', queue.contested)) do
+    reflush(queue, subject)
+  end
+  redis.call('DEL', queue.contested)
+  redis.call('HDEL', queue.state, 'contestedUntil')
+end
+
+local actions = {}
+
+-- Replies the time, the last version, the oldest version to flush or 0, and the numbers of pending
+-- writes and of dead letters.
+function actions.status(queue)
+  local oldest = redis.call('ZRANGE', queue.ages, 0, 0, 'WITHSCORES')[2]
+  return string.format('%d %s %d %d %d\n', now, redis.call('HGET', queue.state, 'version') or '0',
+      tonumber(oldest) or 0, redis.call('HLEN', queue.pending),
+      redis.call('ZCOUNT', queue.retries, '+inf', '+inf'))
+end
+
+-- Claims the queue unless another worker has it. Replies the status, then the writes to flush.
+function actions.take(queue, worker, millis, count)
+  local status = actions.status(queue)
+  local owner, expiry, lastId, contestedUntil =
+      unpack(redis.call('HMGET', queue.state, 'owner', 'expiry', 'lastId', 'contestedUntil'))
+  if owner and tonumber(expiry) > now then
+    return status
+  elseif owner then
+    depose(queue, owner, lastId)
+  elseif contestedUntil and tonumber(contestedUntil) < now then
+    endContest(queue)
+  end
+  for _, subject in ipairs(redis.call('ZRANGE', queue.retries, '-inf', nowDigits, 'BYSCORE', 'LIMIT', 0, count)) do
+    redis.call('ZREM', queue.retries, subject)
+    enqueue(queue, subject)
+  end
+  local reply, bytes = {status}, 0
+  for _, item in ipairs(redis.call('XRANGE', queue.stream, '-', '+', 'COUNT', count)) do
+    local id, subject = item[1], item[2][2]
+    local write = redis.call('HGET', queue.pending, subject)
+    if write then
+      reply[#reply + 1], lastId, bytes = listed(id, subject, write), id, bytes + #write
+    else
+      redis.call('XDEL', queue.stream, id)
+      redis.call('ZREM', queue.ages, subject)
+    end
+    if bytes > REPLY_BYTES then
+      break
+    end
+  end
+  if #reply > 1 then
+    redis.call('HSET', queue.state, 'owner', worker, 'expiry', digits(now + millis), 'lastId', lastId)
+  end
+  return table.concat(reply)
+end
+
+function actions.renew(queue, worker, millis)
+  if redis.call('HGET', queue.state, 'owner') ~= worker then
+    return '-'
+  end
+  redis.call('HSET', queue.state, 'expiry', digits(now + millis))
+  return '+'
+end
+
+local function settleWrite(queue, id, subject, takenVersion, takenRound, outcome, failure, contested)
+  local write = redis.call('HGET', queue.pending, subject)
+  local version, round, attempts, bodyAt = string.match(write or '', HEAD)
+  redis.call('XDEL', queue.stream, id)
+  if version ~= takenVersion or round ~= takenRound or outcome == 'untried' then
+    enqueue(queue, subject)
+    if outcome == 'flushed' then
+      redis.call('ZADD', queue.ages, 'XX', 'GT', string.format('%d', takenVersion + 1), subject)
+    end
+  elseif outcome == 'flushed' then
+    redis.call('HDEL', queue.pending, subject)
+    redis.call('ZREM', queue.ages, subject)
+    if contested and redis.call('HEXISTS', queue.contested, subject) == 1 then
+      redis.call('HSET', queue.contested, subject, write)
+    end
+  else
+    redis.call('HSET', queue.pending, subject, record(version, round, attempts + 1, failure, string.sub(write, bodyAt)))
+    redis.call('ZADD', queue.retries, outcome == 'dead' and '+inf' or digits(now + outcome), subject)
+    if outcome == 'dead' then
+      redis.call('ZREM', queue.ages, subject)
+    end
+  end
+end
+
+-- Ends a claim. Each line of the report is "id, subject, version, round, outcome, error" between
+-- tabs; the outcome is "flushed", "untried", "dead", or the milliseconds until the next attempt.
+-- Replies "+"; "D" if the worker was deposed, and its subjects will be flushed again; or "?" if
+-- the claim is unknown, as it is once settled.
+function actions.settle(queue, worker, report)
+  local lines = string.gmatch(report, '([^\t]*)\t([^\t]*)\t(%d+)\t(%d+)\t(%w+)\t([^\n]*)\n')
+  if redis.call('HGET', queue.state, 'owner') == worker then
+    local contested = redis.call('EXISTS', queue.contested) == 1
+    for id, subject, version, round, outcome, failure in lines do
+      settleWrite(queue, id, subject, version, round, outcome, failure, contested)
+    end
+    redis.call('HDEL', queue.state, 'owner')
+    return '+'
+  elseif redis.call('HDEL', queue.contested, '\t' .. worker) == 1 then
+    for _, subject in lines do
+      reflush(queue, subject)
+    end
+    return 'D'
+  end
+  return '?'
+end
+
+-- Replies the subject's pending write, or nothing.
+function actions.pending(queue, subject)
+  return redis.call('HGET', queue.pending, subject) or ''
+end
+
+function actions.deadLetters(queue, count)
+  local reply, bytes = {}, 0
+  for _, subject in ipairs(redis.call('ZRANGE', queue.retries, '+inf', '+inf', 'BYSCORE', 'LIMIT', 0, count)) do
+    local write = redis.call('HGET', queue.pending, subject)
+    if write and bytes <= REPLY_BYTES then
+      reply[#reply + 1], bytes = listed('', subject, write), bytes + #write
+    end
+  end
+  return table.concat(reply)
+end
+
+-- Takes a dead letter out of the dead ones, unless a later write has replaced it.
+local function exhume(queue, subject, wantedVersion)
+  local write = redis.call('HGET', queue.pending, subject)
+  local version, round, _, bodyAt = string.match(write or '', HEAD)
+  if version == wantedVersion and redis.call('ZSCORE', queue.retries, subject) == 'inf' then
+    redis.call('ZREM', queue.retries, subject)
+    return record(version, round, 0, '', string.sub(write, bodyAt))
+  end
+end
+
+function actions.replay(queue, subject, version)
+  local write = exhume(queue, subject, version)
+  if write then
+    redis.call('HSET', queue.pending, subject, write)
+    redis.call('ZADD', queue.ages, version, subject)
+    enqueue(queue, subject)
+  end
+  return write and '+' or '-'
+end
+
+-- The entry's key follows the queue's.
+function actions.discard(queue, subject, version)
+  if not exhume(queue, subject, version) then
+    return '-'
+  end
+  redis.call('HDEL', queue.pending, subject)
+  drop(queue.shard, queue.entry, subject, survey(queue.entry))
+  return '+'
+end
+
+-- Replies the server's eviction policy, or nothing if it may not be seen.
+function actions.evictionPolicy()
+  local info = redis.pcall('INFO', 'memory')
+  return type(info) == 'string' and string.match(info, 'maxmemory_policy:([%w-]+)') or ''
+end
+
+return serve(function(shard, k, _, a)
+  local queue = queueAt(k)
+  queue.shard, queue.entry = shard, KEYS[k + 7]
+  return actions[ARGV[a + 1]](queue, unpack(ARGV, a + 2, a + string.byte(ARGV[a], 3)))
+end)

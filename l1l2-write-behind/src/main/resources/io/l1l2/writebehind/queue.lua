@@ -1,0 +1,26 @@
+-- One cache's queued writes in one shard, format 1. A request's first keys are these; none expires.
+--
+--   pending    hash    subject -> its latest write. Reads look here before the source.
+--   stream     stream  the subjects to flush, oldest first, each at most once
+--   ages       zset    subject -> its oldest version that is not flushed; without dead letters
+--   retries    zset    subject -> when to try again, or +inf for a dead letter
+--   state      hash    the last version given out, and the claim of the worker that is flushing
+--   contested  hash    subject -> its last flushed write, while a deposed worker may yet undo it
+--
+-- A write is "1 \t version \t round \t attempts \t error \t schema \n value". A worker's report
+-- applies to it only while its version and round are those that the worker took.
+
+local HEAD = '^1\t(%d+)\t(%d+)\t(%d+)\t[^\t\n]*\t()'
+
+local function queueAt(k)
+  return {pending = KEYS[k + 1], stream = KEYS[k + 2], ages = KEYS[k + 3], retries = KEYS[k + 4],
+          state = KEYS[k + 5], contested = KEYS[k + 6]}
+end
+
+local function enqueue(queue, subject)
+  redis.call('XADD', queue.stream, '*', 's', subject)
+end
+
+local function record(version, round, attempts, failure, body)
+  return string.format('1\t%s\t%d\t%d\t', version, round, attempts) .. failure .. '\t' .. body
+end
