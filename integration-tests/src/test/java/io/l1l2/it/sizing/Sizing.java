@@ -62,7 +62,9 @@ public final class Sizing {
           || redis.number("DBSIZE") < entries) {
         throw new IllegalStateException("Not every entry is in both levels: " + node.stats());
       }
-      print("  heap per empty cache       %,8d bytes", (empty - bare) / cacheCount);
+      if (cacheCount > 1) { // One cache is less than the noise.
+        print("  heap per empty cache       %,8d bytes", (empty - bare) / cacheCount);
+      }
       print("  heap per entry (L1)        %,8d bytes", (full - empty) / entries);
       print("  Redis per entry (L2)       %,8d bytes", (redisFull - redisEmpty) / entries);
       print("  idle script calls          %8.1f a second", idle.scriptCalls());
