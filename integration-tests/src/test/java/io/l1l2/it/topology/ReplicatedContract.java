@@ -93,6 +93,21 @@ abstract class ReplicatedContract<T extends ReplicatedRedis> {
   }
 
   @Test
+  void nodesThatStartDuringAFailoverAttachToTheNewMaster() {
+    RedisServer master = redis.masters().get(0);
+    List<Pair> started = new ArrayList<>();
+
+    redis.failoverLosingWrites(
+        master,
+        () -> {
+          master.kill();
+          started.add(new Pair(rig, redis.uri()));
+        });
+
+    started.get(0).awaitHintsInEveryShard();
+  }
+
+  @Test
   void afterAFailoverEveryWriteToAHundredCachesIsSeenAndHintsFlow() {
     List<Pair> pairs =
         List.of(
