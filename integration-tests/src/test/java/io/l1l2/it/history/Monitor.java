@@ -8,6 +8,8 @@ final class Monitor implements Runnable {
   /** Time enough for every node to hear that a shard was retired. */
   private static final long HEARSAY = TimeUnit.MILLISECONDS.toNanos(500);
 
+  private static final long STALL = TimeUnit.MILLISECONDS.toNanos(200);
+
   private final Checker checker;
   private final List<Peer> peers;
   private final List<PulseRule> pulses;
@@ -22,7 +24,7 @@ final class Monitor implements Runnable {
   @Override
   public void run() {
     long now = System.nanoTime();
-    if (now - lastTurn > 2 * PulseRule.STALL) {
+    if (now - lastTurn > STALL) {
       checker.loads.disturbed(now);
     }
     lastTurn = now;

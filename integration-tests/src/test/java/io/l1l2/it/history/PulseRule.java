@@ -6,16 +6,17 @@ import java.util.concurrent.TimeUnit;
  * The pace of P4, for one node. {@link StalenessRules} holds a node to its confirmations, so they
  * must also keep coming: each heartbeat ends in a confirmation or a counted failure.
  *
- * <p>Only time in which the observer itself ran promptly counts, and a stall starts the count anew.
+ * <p>It applies from the first connection on. Only time in which the observer itself ran promptly counts, and a stall starts the count anew.
  */
 final class PulseRule {
   /** A heartbeat and a timeout come to 450 ms. The rest allows for threads that run unevenly. */
-  static final long LIMIT = TimeUnit.MILLISECONDS.toNanos(1500);
+  private static final long LIMIT = TimeUnit.MILLISECONDS.toNanos(1500);
 
-  static final long STALL = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long STALL = TimeUnit.MILLISECONDS.toNanos(40);
 
   private final int node;
   private final Findings findings;
+  private boolean connected;
   private Health last = Health.UNKNOWN;
   private Health lastPulse = Health.UNKNOWN;
 
@@ -27,7 +28,9 @@ final class PulseRule {
   void observed(Health health) {
     // Two readings of the same confirmation differ by at most the time that they took.
     long blur = lastPulse.answeredAt() - lastPulse.askedAt();
-    if (health.answeredAt() - last.askedAt() > STALL
+    connected |= health.shardsDown() == 0;
+    if (!connected
+        || health.answeredAt() - last.askedAt() > STALL
         || health.confirmed() > lastPulse.confirmed() + blur
         || health.redisFailures() != lastPulse.redisFailures()) {
       lastPulse = health;

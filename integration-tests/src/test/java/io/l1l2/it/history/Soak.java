@@ -51,7 +51,7 @@ public final class Soak {
       Runnable task =
           () -> {
             try {
-              run.execute(faults, 1, length, ASYNC_READS_PER_SECOND);
+              run.execute(faults, Math.max(1, chosen.size()), length, ASYNC_READS_PER_SECOND);
             } catch (RuntimeException | Error e) {
               run.checker.findings.violation("the run", Findings.stackOf(e));
             } finally {
