@@ -24,6 +24,7 @@ import org.slf4j.LoggerFactory;
 final class Nemesis {
   private static final Logger log = LoggerFactory.getLogger(Nemesis.class);
   private static final int LINK_FAULTS_PER_ROUND = 2;
+  private static final int CALM_MILLIS = 1400;
   private static final int STEPS_REMEMBERED = 8;
 
   private final Fleet fleet;
@@ -70,7 +71,7 @@ final class Nemesis {
     remember("Redis is whole");
     recovery.awaitHints();
     remember("hints flow");
-    Pause.millis(1000);
+    Pause.millis(CALM_MILLIS);
   }
 
   List<String> lastSteps() {

@@ -6,7 +6,8 @@ import java.util.concurrent.TimeUnit;
  * The pace of P4, for one node. {@link StalenessRules} holds a node to its confirmations, so they
  * must also keep coming: each heartbeat ends in a confirmation or a counted failure.
  *
- * <p>It applies from the first connection on. Only time in which the observer itself ran promptly counts, and a stall starts the count anew.
+ * <p>It applies from the first connection on. Only time in which the observer itself ran promptly
+ * counts, and a stall starts the count anew.
  */
 final class PulseRule {
   /** A heartbeat and a timeout come to 450 ms. The rest allows for threads that run unevenly. */

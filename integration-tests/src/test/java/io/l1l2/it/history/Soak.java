@@ -98,7 +98,7 @@ public final class Soak {
     row("Seconds", run -> "" + run.length().toSeconds(), "");
     count("Checked reads", run -> run.checker.staleness.reads());
     count("Of those, behind the source", run -> run.checker.staleness.outdatedReads());
-    count("Loads judged by P5", run -> run.checker.loads.judged());
+    count("Loads begun while P5 applied", run -> run.checker.loads.judged());
     count("Violations", run -> run.checker.findings.violations());
     count("Failed reads", run -> run.checker.findings.failedReads());
     row("Redis memory, MiB", run -> run.redisMemory.toString(), "");
