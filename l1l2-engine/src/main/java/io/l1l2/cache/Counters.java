@@ -17,7 +17,6 @@ final class Counters {
 
   /** Something to count, with its meter's name and tags. A standard meter has no name here. */
   enum Event {
-    L1_HIT("l1l2.hits", "level", "l1"),
     L2_HIT("l1l2.hits", "level", "l2"),
     MISS(""),
     PUT(""),
@@ -54,6 +53,7 @@ final class Counters {
     }
   }
 
+  final HitCounter l1Hits = new HitCounter();
   private final LongAdder[] counts =
       Stream.generate(LongAdder::new).limit(Event.values().length).toArray(LongAdder[]::new);
   private final LongAdder loadNanos = new LongAdder();
@@ -95,7 +95,7 @@ final class Counters {
 
   CacheStats snapshot(long localSize) {
     return new CacheStats(
-        sum(Event.L1_HIT),
+        l1Hits.sum(),
         sum(Event.L2_HIT),
         sum(Event.MISS),
         sum(Event.LOAD),
@@ -129,6 +129,10 @@ final class Counters {
             .register(registry);
       }
     }
+    FunctionCounter.builder("l1l2.hits", l1Hits, HitCounter::sum)
+        .tags(tags)
+        .tag("level", "l1")
+        .register(registry);
     registry.gauge("l1l2.loads.running", tags, cache, c -> c.source.guard.bulkhead.running());
     registry.gauge("l1l2.loads.waiting", tags, cache, c -> c.source.guard.bulkhead.waiting());
     registry.gauge("l1l2.source.circuit.open", tags, cache, c -> c.source.guard.isOpen() ? 1 : 0);
@@ -142,7 +146,7 @@ final class Counters {
 
       @Override
       protected long hitCount() {
-        return sum(Event.L1_HIT) + sum(Event.L2_HIT);
+        return l1Hits.sum() + sum(Event.L2_HIT);
       }
 
       @Override

@@ -89,9 +89,9 @@ final class HotKeys<K> {
       if (rank >= TRACKED || tally.samples < 0.1) {
         tallies.remove(key);
       } else if (rank < REPORTED) {
-        hottest.add(new HotKey<>(key, tally.samples * LocalTier.SAMPLE / observedSeconds));
+        hottest.add(new HotKey<>(key, tally.samples * HitCounter.SAMPLE / observedSeconds));
         // Judged over the whole decay time, so that one lucky sample makes no key hot.
-        if (tally.samples * LocalTier.SAMPLE / DECAY_SECONDS >= HOT_RATE
+        if (tally.samples * HitCounter.SAMPLE / DECAY_SECONDS >= HOT_RATE
             && (now - tally.sampledAt) / 1e9 < DECAY_SECONDS) {
           nowHot.add(key);
         }

@@ -5,8 +5,6 @@ import java.util.Collection;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +15,6 @@ import org.jspecify.annotations.Nullable;
  * hashCode} and {@code equals} runs under that lock.
  */
 final class LocalTier<K, V> {
-  /** One read in this many is sampled. */
-  static final int SAMPLE = 128;
 
   /** What the tier tells the rest of the cache. These calls must not block. */
   interface Observer<K, V> {
@@ -40,7 +36,7 @@ final class LocalTier<K, V> {
   private final Doubts doubts;
   private final LongSupplier clock;
   private final Observer<K, V> observer;
-  private final LongAdder hits;
+  private final HitCounter hits;
 
   LocalTier(
       CachePolicy policy,
@@ -52,7 +48,7 @@ final class LocalTier<K, V> {
     this.observer = observer;
     doubts = node.doubts;
     clock = node.clock;
-    hits = counters.of(Counters.Event.L1_HIT);
+    hits = counters.l1Hits;
     residents = new Residents<>(policy, observer::isPinned, counters.of(Counters.Event.EVICTION));
   }
 
@@ -60,7 +56,6 @@ final class LocalTier<K, V> {
   @Nullable Entry<V> hit(K key) {
     Entry<V> entry = usable(key, clock.getAsLong());
     if (entry != null) {
-      hits.increment();
       touch(key, entry);
     }
     return entry;
@@ -72,18 +67,14 @@ final class LocalTier<K, V> {
     return entry == null || entry.isCurrent(now, doubts.stamp()) ? entry : renew(key, entry, now);
   }
 
-  /** Lets eviction and hot-key detection know of a hit. */
+  /** Counts a hit, and lets eviction and hot-key detection know of it. */
   void touch(K key, Entry<V> entry) {
-    if (isSampled()) {
+    if (hits.count()) {
       residents.recordRead(key, entry);
       observer.sampled(key, entry);
     } else if (residents.wantsEveryRead()) {
       residents.recordRead(key, entry);
     }
-  }
-
-  static boolean isSampled() {
-    return (ThreadLocalRandom.current().nextInt() & (SAMPLE - 1)) == 0;
   }
 
   /** The key's entry, even if it has expired or is suspect. */

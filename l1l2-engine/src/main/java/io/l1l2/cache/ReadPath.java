@@ -72,7 +72,7 @@ final class ReadPath<K, V> {
   }
 
   private CompletableFuture<Answer<K, V>> counted(K key, CompletableFuture<Answer<K, V>> answer) {
-    if (LocalTier.isSampled()) {
+    if (HitCounter.isSampled()) {
       cache.hotKeys.sample(key);
     }
     return answer.whenComplete(
@@ -82,9 +82,10 @@ final class ReadPath<K, V> {
             cache.counters.count(Counters.Event.MISS);
           } else if (found.level() == Read.Level.L2) {
             cache.counters.count(Counters.Event.L2_HIT);
+          } else if (entry.lifetime.nanos() == 0) {
+            cache.counters.count(Counters.Event.FILTERED_KEY);
           } else {
-            boolean filtered = entry.lifetime.nanos() == 0;
-            cache.counters.count(filtered ? Counters.Event.FILTERED_KEY : Counters.Event.L1_HIT);
+            cache.counters.l1Hits.increment();
           }
         });
   }

@@ -30,14 +30,7 @@ final class Reader<K, V> {
   }
 
   @Nullable Entry<V> hit(K key) {
-    if (plain) {
-      return local.hit(key);
-    }
-    Entry<V> entry = hitAt(key, cache.node.clock.getAsLong());
-    if (entry != null) {
-      cache.counters.count(Counters.Event.L1_HIT);
-    }
-    return entry;
+    return plain ? local.hit(key) : hitAt(key, cache.node.clock.getAsLong());
   }
 
   Call<K, V> call(Call.Style style, Call.OnMiss onMiss, @Nullable BulkLoader<K, V> loader) {
@@ -51,21 +44,18 @@ final class Reader<K, V> {
   List<K> hitAll(Collection<? extends K> keys, Map<K, @Nullable V> values) {
     long now = cache.node.clock.getAsLong();
     Set<K> missing = null;
-    int hits = 0;
+
     for (K key : keys) {
       Entry<V> entry = hitAt(key, now);
       if (entry == null) {
         missing = missing == null ? new LinkedHashSet<>() : missing;
         missing.add(key);
         values.putIfAbsent(key, null);
-      } else {
-        hits++;
-        if (entry.value != null) {
-          values.put(key, entry.value);
-        }
+      } else if (entry.value != null) {
+        values.put(key, entry.value);
       }
     }
-    cache.counters.of(Counters.Event.L1_HIT).add(hits);
+
     return missing == null ? List.of() : List.copyOf(missing);
   }
 

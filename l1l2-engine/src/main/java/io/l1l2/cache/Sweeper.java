@@ -48,6 +48,7 @@ final class Sweeper<K, V> {
       nextPassAt = realTime + PASS_INTERVAL;
       pass = cache.local.entries();
       sweepFlights(realTime);
+      cache.counters.l1Hits.freeCells();
     }
     long now = cache.node.clock.getAsLong();
     for (int i = 0; i < ENTRIES_PER_TICK && pass.hasNext(); i++) {
