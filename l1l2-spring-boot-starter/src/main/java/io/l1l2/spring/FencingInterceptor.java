@@ -2,7 +2,11 @@ package io.l1l2.spring;
 
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
+import java.lang.reflect.Method;
 import java.util.Collection;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
@@ -12,14 +16,24 @@ import org.springframework.cache.interceptor.CacheOperation;
 import org.springframework.cache.interceptor.CacheOperationInvocationContext;
 import org.springframework.cache.interceptor.CacheOperationInvoker;
 import org.springframework.cache.interceptor.CacheResolver;
+import org.springframework.cache.interceptor.SimpleCacheResolver;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Spring's interceptor with a {@link CallCache} for each call, and an observation around loads. */
 final class FencingInterceptor extends CacheInterceptor {
   private static final long serialVersionUID = 1;
 
+  /** In case a source of operations makes new ones for each call. */
+  private static final int MAX_RESOLVED = 4096;
+
   /** The cache whose miss this thread is about to answer by calling the method. */
   private static final ThreadLocal<String> MISSED = new ThreadLocal<>();
+
+  private record Resolved(Method method, Class<?> owner, CacheOperationMetadata metadata) {}
+
+  /** Spring's own look-up builds and hashes a key on every call. This map is never changed. */
+  private transient volatile IdentityHashMap<CacheOperation, Resolved> resolved =
+      new IdentityHashMap<>();
 
   private final transient Supplier<ObservationRegistry> observations;
 
@@ -41,8 +55,38 @@ final class FencingInterceptor extends CacheInterceptor {
   }
 
   @Override
+  protected CacheOperationMetadata getCacheOperationMetadata(
+      CacheOperation operation, Method method, Class<?> owner) {
+    Resolved known = resolved.get(operation);
+    if (known != null && known.owner() == owner && known.method().equals(method)) {
+      return known.metadata();
+    }
+    CacheOperationMetadata metadata = super.getCacheOperationMetadata(operation, method, owner);
+    if (known == null && resolved.size() < MAX_RESOLVED) {
+      var more = new IdentityHashMap<>(resolved);
+      more.put(operation, new Resolved(method, owner, metadata));
+      resolved = more;
+    }
+    return metadata;
+  }
+
+  @Override
+  protected void clearMetadataCache() {
+    super.clearMetadataCache();
+    resolved = new IdentityHashMap<>();
+  }
+
+  @Override
   protected Collection<? extends Cache> getCaches(
       CacheOperationInvocationContext<CacheOperation> call, CacheResolver resolver) {
+    Set<String> names = call.getOperation().getCacheNames();
+    if (names.size() == 1
+        && resolver.getClass() == SimpleCacheResolver.class
+        && ((SimpleCacheResolver) resolver).getCacheManager()
+            instanceof TieredCacheManager manager) {
+      // The usual case, without the resolver's list.
+      return List.of(new CallCache(manager.getCache(names.iterator().next()).store, call));
+    }
     return CallCache.of(super.getCaches(call, resolver), call);
   }
 

@@ -13,7 +13,6 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 
 /** Creates caches on demand, and at start-up those that annotations or settings name. */
@@ -58,7 +57,7 @@ final class TieredCacheManager implements CacheManager, SmartInitializingSinglet
   }
 
   @Override
-  public Cache getCache(String name) {
+  public SharedCache getCache(String name) {
     SharedCache cache = caches.get(name);
     return cache != null ? cache : create(name);
   }
