@@ -14,6 +14,7 @@
   <properties>
     <spring-boot.version>4.2.0</spring-boot.version>
     <starter>${project.basedir}/../l1l2-spring-boot-starter</starter>
+    <maven.main.skip>true</maven.main.skip>
     <!-- The sources are checked where they belong. -->
     <spotless.skip>true</spotless.skip>
   </properties>

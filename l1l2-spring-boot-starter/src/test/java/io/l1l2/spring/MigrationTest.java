@@ -14,6 +14,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
@@ -133,6 +134,7 @@ class MigrationTest {
     assertThat(after.getBean(CacheManager.class)).isInstanceOf(TieredCacheManager.class);
     assertThat(after.getBean(CacheManager.class).getCacheNames()).contains("books", "spare");
 
+    writeImmediately(before);
     assertThat(use(after)).isEqualTo(use(before)).contains("read 1", "Book[id=1, title=saved]");
 
     assertThat(Apps.engine(after, "books").policy().ttl()).hasSeconds(90);
@@ -153,6 +155,17 @@ class MigrationTest {
         List.of(Application.class, Library.class),
         Stream.concat(settings.stream(), Stream.of(more, "spring.main.lazy-initialization=true"))
             .toArray(String[]::new));
+  }
+
+  /**
+   * Spring Data Redis 4 writes in the background, so a read may miss its own thread's write. This
+   * is its {@code immediateWrites()}, which would not compile against version 3.
+   */
+  private static void writeImmediately(ApplicationContext app) {
+    var writer = new DirectFieldAccessor(Apps.cache(app, "books").getNativeCache());
+    if (writer.isWritableProperty("asynchronousWrites")) {
+      writer.setPropertyValue("asynchronousWrites", false);
+    }
   }
 
   /** Every result, exception and read of the source, in order. */
