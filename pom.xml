@@ -27,6 +27,7 @@
     <module>integration-tests</module>
     <module>jmh</module>
     <module>examples/demo</module>
+    <module>examples/tenant-service</module>
   </modules>
 
   <properties>
