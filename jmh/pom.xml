@@ -17,6 +17,19 @@
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- The starter's Spring, in place of Spring Data's older one. -->
+      <dependency>
+        <groupId>org.springframework</groupId>
+        <artifactId>spring-framework-bom</artifactId>
+        <version>6.2.19</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.l1l2</groupId>
@@ -45,6 +58,22 @@
       <groupId>com.esotericsoftware.kryo</groupId>
       <artifactId>kryo5</artifactId>
       <version>5.5.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.l1l2</groupId>
+      <artifactId>l1l2-spring-boot-starter</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-logging</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- The newest line that runs on JetCache's Lettuce 6.3. -->
+    <dependency>
+      <groupId>org.springframework.data</groupId>
+      <artifactId>spring-data-redis</artifactId>
+      <version>3.3.13</version>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
