@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -35,6 +38,7 @@ public final class InvalidationBus implements AutoCloseable {
   private final List<Lane> lanes = new ArrayList<>();
   private final List<Heartbeat> heartbeats = new ArrayList<>();
   private final List<ScriptQueue> queues = new CopyOnWriteArrayList<>();
+  private final Set<Runnable> giveUps = ConcurrentHashMap.newKeySet();
   private volatile boolean refused;
   private long ticksUnconnected;
   private volatile @Nullable RedissonClient client;
@@ -146,12 +150,19 @@ public final class InvalidationBus implements AutoCloseable {
     if (passed || !isUp(shard)) {
       return CompletableFuture.completedFuture(passed);
     }
-    var caughtUp =
-        beat(heartbeats.get(shard % heartbeats.size())).handle((done, failure) -> failure == null);
-    var unused =
-        timer.schedule(
-            () -> caughtUp.complete(false), settings.timeout().toNanos(), TimeUnit.NANOSECONDS);
-    return caughtUp;
+    var caughtUp = new CompletableFuture<Boolean>();
+    Runnable giveUp = () -> caughtUp.complete(false);
+    giveUps.add(giveUp);
+    try {
+      var unused =
+          beat(heartbeats.get(shard % heartbeats.size()))
+              .whenComplete((done, failure) -> caughtUp.complete(failure == null));
+      var unusedTimeout =
+          timer.schedule(giveUp, settings.timeout().toNanos(), TimeUnit.NANOSECONDS);
+    } catch (RejectedExecutionException closed) {
+      giveUp.run();
+    }
+    return caughtUp.whenComplete((result, failure) -> giveUps.remove(giveUp));
   }
 
   /** The client, for a command that cannot run in a script. Only once a shard has been up. */
@@ -173,6 +184,7 @@ public final class InvalidationBus implements AutoCloseable {
       open.close();
     }
     queues.forEach(queue -> queue.batchers.forEach(Batcher::abandon));
+    giveUps.forEach(Runnable::run);
   }
 
   private void connect() {

@@ -1,24 +1,97 @@
 package io.l1l2.cache;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 
-/** Limits concurrent loads without blocking a thread. Callers go before background work. */
+/** Limits concurrent loads without blocking a thread. */
 final class Bulkhead {
-  private record Waiter(CompletableFuture<Boolean> admitted, long deadline) {}
 
-  private static final CompletableFuture<Boolean> YES = completedFuture(true);
-  private static final CompletableFuture<Boolean> NO = completedFuture(false);
+  /** Who is waiting for a load, from the most patient to the least. */
+  enum Urgency {
+    /** Nobody: it goes after all others. */
+    BACKGROUND,
+    CALLER,
+    /** One of the cache's own loaders, which holds a permit and idles. It needs no second one. */
+    LOADER
+  }
+
+  /** One load's place in the queue. Its urgency rises when a more urgent reader joins the load. */
+  final class Ticket {
+    final CompletableFuture<Boolean> admitted = new CompletableFuture<>();
+    private final long deadline;
+    private Urgency urgency = Urgency.BACKGROUND;
+    private boolean queued;
+    private boolean hasPermit;
+
+    private Ticket(long deadline) {
+      this.deadline = deadline;
+    }
+
+    void urge(Urgency wanted) {
+      synchronized (Bulkhead.this) {
+        if (wanted.compareTo(urgency) <= 0) {
+          return;
+        }
+        queued = queued && queueOf(this).remove(this);
+        urgency = wanted;
+        if (!queued) {
+          return;
+        }
+        if (wanted == Urgency.CALLER) {
+          callers.add(this);
+          return;
+        }
+      }
+      admitted.complete(true);
+    }
+
+    boolean isBackground() {
+      synchronized (Bulkhead.this) {
+        return urgency == Urgency.BACKGROUND;
+      }
+    }
+
+    /** Queues, if need be. An admitted load must end in {@link #leave}. */
+    void enter() {
+      boolean admit;
+      synchronized (Bulkhead.this) {
+        hasPermit = urgency != Urgency.LOADER && running < permits;
+        running += hasPermit ? 1 : 0;
+        admit = hasPermit || urgency == Urgency.LOADER;
+        int ahead = callers.size() + (urgency == Urgency.BACKGROUND ? background.size() : 0);
+        if (!admit && ahead < maxWaiting && System.nanoTime() - deadline < 0) {
+          queued = queueOf(this).add(this);
+          return;
+        }
+      }
+      admitted.complete(admit);
+    }
+
+    void leave() {
+      Ticket next;
+      synchronized (Bulkhead.this) {
+        if (!hasPermit) {
+          return;
+        }
+        next = callers.isEmpty() ? background.poll() : callers.poll();
+        if (next == null) {
+          running--;
+          return;
+        }
+        next.queued = false;
+        next.hasPermit = true;
+      }
+      next.admitted.complete(true);
+    }
+  }
 
   private final int permits;
   private final int maxWaiting;
-  private final Queue<Waiter> callers = new ArrayDeque<>();
-  private final Queue<Waiter> background = new ArrayDeque<>();
+  private final Queue<Ticket> callers = new ArrayDeque<>();
+  private final Queue<Ticket> background = new ArrayDeque<>();
   private int running;
 
   Bulkhead(int permits, int maxWaiting) {
@@ -26,44 +99,21 @@ final class Bulkhead {
     this.maxWaiting = maxWaiting;
   }
 
-  /** Completes with true when the load may run, which must end in {@link #release}. */
-  synchronized CompletableFuture<Boolean> acquire(boolean inBackground, long deadline) {
-    if (running < permits) {
-      running++;
-      return YES;
-    }
-    int ahead = callers.size() + (inBackground ? background.size() : 0);
-    if (ahead >= maxWaiting || System.nanoTime() - deadline >= 0) {
-      return NO;
-    }
-    var waiter = new Waiter(new CompletableFuture<>(), deadline);
-    (inBackground ? background : callers).add(waiter);
-    return waiter.admitted();
-  }
-
-  void release() {
-    Waiter next;
-    synchronized (this) {
-      next = callers.isEmpty() ? background.poll() : callers.poll();
-      if (next == null) {
-        running--;
-        return;
-      }
-    }
-    next.admitted().complete(true);
+  Ticket ticket(long deadline) {
+    return new Ticket(deadline);
   }
 
   /** Turns away those whose deadline is before this time. */
   void expire(long now) {
-    List<Waiter> expired = new ArrayList<>();
+    List<Ticket> expired = new ArrayList<>();
     synchronized (this) {
-      for (Queue<Waiter> queue : List.of(callers, background)) {
-        while (!queue.isEmpty() && now - queue.element().deadline() >= 0) {
+      for (Queue<Ticket> queue : List.of(callers, background)) {
+        while (!queue.isEmpty() && now - queue.element().deadline >= 0) {
           expired.add(queue.remove());
         }
       }
     }
-    expired.forEach(waiter -> waiter.admitted().complete(false));
+    expired.forEach(ticket -> ticket.admitted.complete(false));
   }
 
   synchronized int running() {
@@ -72,5 +122,9 @@ final class Bulkhead {
 
   synchronized int waiting() {
     return callers.size() + background.size();
+  }
+
+  private Queue<Ticket> queueOf(Ticket ticket) {
+    return ticket.urgency == Urgency.BACKGROUND ? background : callers;
   }
 }

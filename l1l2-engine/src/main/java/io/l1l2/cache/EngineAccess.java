@@ -81,6 +81,11 @@ public final class EngineAccess<K, V> {
     return cache.addresses.keyOf(subject);
   }
 
+  /** Takes a cache that nobody has used off its node, so that its name is free again. */
+  public void withdraw() {
+    cache.node.remove(cache);
+  }
+
   /** Drops the key from this node's L1, after a script that may have changed it. */
   public void forget(K key) {
     cache.changed(key, BusListener.UNORDERED);

@@ -6,9 +6,7 @@ import io.l1l2.bus.Reply;
 import io.l1l2.bus.Request;
 import io.micrometer.observation.Observation;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -117,11 +115,9 @@ final class Fetch<K, V> {
                     if (reply != null) {
                       flight.basis = flight.begunBasis().confirmedBy(reply);
                       flight.lease = remote.claimIn(reply, flight.address, call.onMiss);
-                    } else {
-                      observation.error(failure);
                     }
                     if (unanswered.decrementAndGet() == 0) {
-                      observation.stop();
+                      Node.stop(observation, failure);
                       call.steps.execute(sort);
                     }
                   });
@@ -218,12 +214,11 @@ final class Fetch<K, V> {
       flights.forEach(flight -> landing.missed(flight, call.onMiss));
       return;
     }
-    Set<K> keys = new LinkedHashSet<>();
-    flights.forEach(flight -> keys.add(flight.key));
+
     var unused =
         cache
             .source
-            .load(keys, call, () -> flights.forEach(this::aboutToLoad))
+            .load(flights, call, () -> flights.forEach(this::aboutToLoad))
             .whenComplete(
                 (loaded, failure) -> {
                   for (Flight<K, V> flight : flights) {

@@ -18,6 +18,9 @@ final class Flight<K, V> {
   /** The blocked caller whose thread drives this flight, if there is one. */
   final @Nullable Thread driver;
 
+  final boolean loads;
+  final boolean background;
+
   /** Real time, for giving up on a flight whose driver is stuck. */
   final long createdAt = System.nanoTime();
 
@@ -33,10 +36,34 @@ final class Flight<K, V> {
 
   private volatile @Nullable CompletableFuture<Void> wakeUp;
 
-  Flight(K key, Address address, @Nullable Thread driver) {
+  private Bulkhead.Urgency urgency = Bulkhead.Urgency.BACKGROUND;
+  private Bulkhead.@Nullable Ticket ticket;
+
+  /** Creates the flight of a read, or with no call that of a write. */
+  Flight(K key, Address address, @Nullable Call<K, V> call) {
     this.key = key;
     this.address = address;
-    this.driver = driver;
+    driver = call == null ? null : call.blockedThread();
+    loads = call != null && call.onMiss == Call.OnMiss.LOAD;
+    background = call != null && call.style == Call.Style.BACKGROUND;
+  }
+
+  /** Makes the flight's load, whenever it queues, as urgent as a reader who has joined it. */
+  void urge(Bulkhead.Urgency wanted) {
+    Bulkhead.Ticket queued;
+    synchronized (this) {
+      urgency = wanted.compareTo(urgency) > 0 ? wanted : urgency;
+      queued = ticket;
+    }
+    if (queued != null) {
+      queued.urge(wanted);
+    }
+  }
+
+  /** Takes the ticket of the flight's load, before it enters the bulkhead. */
+  synchronized void queueWith(Bulkhead.Ticket newTicket) {
+    ticket = newTicket;
+    newTicket.urge(urgency);
   }
 
   Basis begunBasis() {

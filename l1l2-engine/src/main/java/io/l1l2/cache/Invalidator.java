@@ -48,8 +48,8 @@ final class Invalidator {
             .reply()
             .handle(
                 (reply, failure) -> {
-                  settle(redis, removal, failure, observation);
-                  observation.stop();
+                  settle(redis, removal, failure);
+                  Node.stop(observation, failure);
                   return reply == null
                       ? new Outcome(Invalidation.QUEUED, null)
                       : new Outcome(
@@ -77,15 +77,13 @@ final class Invalidator {
       Request request = removal.request(node.keyspace);
       requests.add(request);
       settled.add(
-          request
-              .reply()
-              .whenComplete((reply, failure) -> settle(redis, removal, failure, observation)));
+          request.reply().whenComplete((reply, failure) -> settle(redis, removal, failure)));
     }
     redis.invalidations.submit(requests);
     return CompletableFuture.allOf(settled.toArray(CompletableFuture[]::new))
         .handle(
             (done, failure) -> {
-              observation.stop();
+              Node.stop(observation, failure);
               return failure == null ? new Invalidation(Receipt.anywhere()) : Invalidation.QUEUED;
             });
   }
@@ -94,11 +92,9 @@ final class Invalidator {
     return node.observeRedis("invalidate", node.settings.observations().getCurrentObservation());
   }
 
-  private void settle(
-      RedisLink redis, Removal removal, @Nullable Throwable failure, Observation observation) {
+  private void settle(RedisLink redis, Removal removal, @Nullable Throwable failure) {
     if (failure != null) {
       redis.replay.add(removal);
-      observation.error(failure);
     }
     forget(removal);
   }

@@ -103,7 +103,9 @@ final class LocalTier<K, V> {
             return flight;
           }
           Basis basis = other.basis;
-          if (other.passive || (basis != null && freshness.isSuspect(basis))) {
+          if (other.passive
+              || (flight.loads && !other.loads)
+              || (basis != null && freshness.isSuspect(basis))) {
             detach(other);
             return flight;
           }

@@ -20,9 +20,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What the caches of one {@link TieredCaches} share, and its life cycle. */
 final class Node {
+  private static final Logger log = LoggerFactory.getLogger(Node.class);
+
   /** How often timeouts, leases, queued invalidations and handles are looked after. */
   static final long TICK = TimeUnit.MILLISECONDS.toNanos(50);
 
@@ -88,6 +92,11 @@ final class Node {
     return cache.api;
   }
 
+  synchronized void remove(CacheCore<?, ?> cache) {
+    caches.remove(cache.addresses.escapedName(), cache);
+    cache.close();
+  }
+
   SortedMap<String, TieredCache<?, ?>> caches() {
     SortedMap<String, TieredCache<?, ?>> byName = new TreeMap<>();
     caches.values().forEach(cache -> byName.put(cache.spec.name(), cache.api));
@@ -126,6 +135,18 @@ final class Node {
 
   Observation observeRedis(String operation, @Nullable Observation parent) {
     return observe("l1l2.redis.call", "operation", operation, parent);
+  }
+
+  /** Ends an observation. Its handlers are the user's, and must not strand whoever is waiting. */
+  static void stop(Observation observation, @Nullable Throwable failure) {
+    try {
+      if (failure != null) {
+        observation.error(failure);
+      }
+      observation.stop();
+    } catch (RuntimeException e) {
+      log.warn("An observation handler threw", e);
+    }
   }
 
   boolean isClosed() {

@@ -107,7 +107,7 @@ final class ReadPath<K, V> {
       answers.add(
           address == null
               ? completedFuture(filtered(call.startedAt))
-              : board(new Flight<>(keys.get(i), address, call.blockedThread()), call, owned));
+              : board(new Flight<>(keys.get(i), address, call), call, owned));
     }
     if (!owned.isEmpty()) {
       new Fetch<>(cache, call).start(owned);
@@ -134,26 +134,38 @@ final class ReadPath<K, V> {
     // A flight that has gone unconfirmed for too long may have missed a change. Its answer is no
     // use, but waiting for it keeps this node to one load of the key at a time.
     boolean trusted = isTrusted(other, call.startedAt);
+    other.urge(cache.source.urgencyOf(call));
     return other
         .result
         .handle(
             (answer, failure) ->
-                answer == null ? !wasInterrupted(failure) : trusted && suits(answer, call))
+                answer == null ? concernsJoiners(failure, other) : trusted && suits(answer, call))
         .thenCompose(shared -> shared ? other.result : again(flight.key, call));
   }
 
   private boolean suits(Answer<K, V> answer, Call<K, V> call) {
     Entry<V> entry = answer.entry();
-    return entry != null && call.accepts(entry);
+    // An entry found in L1 was judged at the flight's time, not at this reader's.
+    return entry != null && answer.level() != Read.Level.L1 && call.accepts(entry);
   }
 
-  /** An interrupt concerns the thread that was loading, not those who joined it. */
-  private static boolean wasInterrupted(Throwable failure) {
-    return Call.unwrap(failure).getCause() instanceof InterruptedException;
+  /** An interrupt concerns only the loading thread, and background work is turned away sooner. */
+  private static boolean concernsJoiners(Throwable failure, Flight<?, ?> flight) {
+    Throwable cause = Call.unwrap(failure);
+    return !(cause.getCause() instanceof InterruptedException
+        || (flight.background && cause instanceof LoadRejectedException));
   }
 
   private CompletableFuture<Answer<K, V>> again(K key, Call<K, V> call) {
-    return completedFuture(key).thenComposeAsync(k -> resolve(List.of(k), call).get(0), call.steps);
+    return completedFuture(key)
+        .thenComposeAsync(
+            k -> {
+              Entry<V> entry = local.usable(k, cache.node.clock.getAsLong());
+              return entry != null && call.accepts(entry)
+                  ? completedFuture(Answer.of(entry, Read.Level.L1))
+                  : fetch(k, call);
+            },
+            call.steps);
   }
 
   /** The flight of an earlier lookup, if Redis cannot give this one a fence of its own. */
@@ -174,7 +186,7 @@ final class ReadPath<K, V> {
     Basis basis = flight.basis;
     return basis == null
         || (now - cache.freshness.trustedUntil(basis) < 0
-            && !flight.detached
+            && local.flight(flight.key) == flight
             && !cache.freshness.isSuspect(basis));
   }
 

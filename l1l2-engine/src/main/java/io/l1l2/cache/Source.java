@@ -6,6 +6,8 @@ import io.l1l2.cache.LoadRejectedException.Reason;
 import io.micrometer.observation.Observation;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -60,16 +62,23 @@ final class Source<K, V> {
   }
 
   /** Calls the call's loader on the call's threads, with {@code starting} just before it. */
-  CompletableFuture<Loaded<K, V>> load(Set<K> keys, Call<K, V> call, Runnable starting) {
-    boolean nested = call.blockedThread() == Thread.currentThread() && isLoadingOnThisThread();
+  CompletableFuture<Loaded<K, V>> load(
+      List<Flight<K, V>> flights, Call<K, V> call, Runnable starting) {
+    Set<K> keys = new LinkedHashSet<>();
+    Bulkhead.Ticket ticket = guard.ticket();
+    ticket.urge(urgencyOf(call));
+    for (Flight<K, V> flight : flights) {
+      keys.add(flight.key);
+      flight.queueWith(ticket);
+    }
     var result = new CompletableFuture<Loaded<K, V>>();
     var unused =
         guard
-            .admit(call.style == Call.Style.BACKGROUND, nested)
+            .admit(ticket)
             .whenComplete(
                 (admitted, refusal) -> {
                   if (refusal == null) {
-                    call.loads.execute(() -> run(keys, call, starting, nested, result));
+                    call.loads.execute(() -> run(keys, call, starting, ticket, result));
                   } else {
                     counters.count(Counters.Event.REJECTED_LOAD);
                     result.completeExceptionally(refusal);
@@ -93,7 +102,7 @@ final class Source<K, V> {
       Set<K> keys,
       Call<K, V> call,
       Runnable starting,
-      boolean nested,
+      Bulkhead.Ticket ticket,
       CompletableFuture<Loaded<K, V>> result) {
     Loaded<K, V> loaded = null;
     Throwable failure = null;
@@ -111,15 +120,22 @@ final class Source<K, V> {
       failure = e;
     } finally {
       // The permit is held for as long as the loader really runs, timed out or not.
-      if (!nested) {
-        guard.bulkhead.release();
-      }
+      ticket.leave();
     }
     if (failure == null) {
       result.complete(loaded);
     } else {
       result.completeExceptionally(failure);
     }
+  }
+
+  Bulkhead.Urgency urgencyOf(Call<K, V> call) {
+    if (call.style == Call.Style.BACKGROUND) {
+      return Bulkhead.Urgency.BACKGROUND;
+    }
+    return call.blockedThread() == Thread.currentThread() && isLoadingOnThisThread()
+        ? Bulkhead.Urgency.LOADER
+        : Bulkhead.Urgency.CALLER;
   }
 
   private boolean isLoadingOnThisThread() {
@@ -148,6 +164,7 @@ final class Source<K, V> {
       Frame outer = FRAMES.get();
       FRAMES.set(new Frame(Source.this, keys, outer));
       running.add(this);
+      Exception failure = null;
       boolean succeeded = false;
       try (Observation.Scope unused = observation.openScope()) {
         var values = requireNonNull(call.loader).loadAll(Collections.unmodifiableSet(keys));
@@ -155,7 +172,7 @@ final class Source<K, V> {
         succeeded = true;
         return new Loaded<>(values, System.nanoTime() - startedAt);
       } catch (Exception e) {
-        observation.error(e);
+        failure = e;
         if (e instanceof InterruptedException) {
           thread.interrupt();
         }
@@ -165,7 +182,7 @@ final class Source<K, V> {
       } finally {
         FRAMES.set(outer);
         running.remove(this);
-        observation.stop();
+        Node.stop(observation, failure);
         end(succeeded);
       }
     }

@@ -1,7 +1,5 @@
 package io.l1l2.cache;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.failsafe.CircuitBreaker;
 import dev.failsafe.RateLimiter;
 import io.l1l2.cache.LoadRejectedException.Reason;
@@ -43,27 +41,12 @@ final class SourceGuard {
                 .build();
   }
 
-  /**
-   * Completes when the load may run, or fails with {@link LoadRejectedException}.
-   *
-   * @param nested whether the thread is already inside this cache's loader, and so has a permit
-   */
-  CompletableFuture<Void> admit(boolean background, boolean nested) {
-    var admitted = new CompletableFuture<Void>();
-    long deadline = System.nanoTime() + waitLimit.toNanos();
-    Runnable enter =
-        () -> {
-          var permit = nested ? completedFuture(true) : bulkhead.acquire(background, deadline);
-          var unused =
-              permit.thenAccept(
-                  granted -> {
-                    if (granted) {
-                      admitted.complete(null);
-                    } else {
-                      admitted.completeExceptionally(rejected(Reason.BULKHEAD_FULL));
-                    }
-                  });
-        };
+  Bulkhead.Ticket ticket() {
+    return bulkhead.ticket(System.nanoTime() + waitLimit.toNanos());
+  }
+
+  /** Completes when the load may run, or fails with {@link LoadRejectedException}. */
+  CompletableFuture<Void> admit(Bulkhead.Ticket ticket) {
     if (isOpen()) {
       return CompletableFuture.failedFuture(rejected(Reason.CIRCUIT_OPEN));
     }
@@ -71,15 +54,25 @@ final class SourceGuard {
     Duration delay =
         rateLimit == null
             ? Duration.ZERO
-            : rateLimit.tryReservePermit(background ? Duration.ZERO : waitLimit);
+            : rateLimit.tryReservePermit(ticket.isBackground() ? Duration.ZERO : waitLimit);
     if (delay.isNegative()) {
       return CompletableFuture.failedFuture(rejected(Reason.RATE_LIMITED));
     }
     if (delay.isZero()) {
-      enter.run();
+      ticket.enter();
     } else {
-      threads.after(delay.toNanos(), enter);
+      threads.after(delay.toNanos(), ticket::enter);
     }
+    var admitted = new CompletableFuture<Void>();
+    var unused =
+        ticket.admitted.thenAccept(
+            granted -> {
+              if (granted) {
+                admitted.complete(null);
+              } else {
+                admitted.completeExceptionally(rejected(Reason.BULKHEAD_FULL));
+              }
+            });
     return admitted;
   }
 

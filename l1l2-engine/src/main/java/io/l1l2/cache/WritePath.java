@@ -192,11 +192,13 @@ final class WritePath<K, V> {
     if (lease == null || remote == null) {
       return completedFuture(outcome.invalidation());
     }
-    if (prepared.ttl == 0) {
+    Flight<K, V> flight = watchForChanges(key, address);
+    // An invalidation that is still queued on this node has not taken the lease away.
+    if (prepared.ttl == 0 || !remote.canRead(address)) {
       remote.release(lease);
+      cache.local.land(flight, null);
       return completedFuture(outcome.invalidation());
     }
-    Flight<K, V> flight = watchForChanges(key, address);
     Lifetime lifetime = cache.lifetimes.of(lease.grantedAt(), prepared.ttl, 0, false);
     return remote
         .fill(lease, lifetime, prepared.payload, prepared.version)
