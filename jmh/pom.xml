@@ -37,6 +37,10 @@
     </dependency>
     <dependency>
       <groupId>io.l1l2</groupId>
+      <artifactId>l1l2-write-behind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.l1l2</groupId>
       <artifactId>testkit</artifactId>
     </dependency>
     <!-- Before JetCache, so that Redisson's Netty wins over Lettuce's older one. -->
