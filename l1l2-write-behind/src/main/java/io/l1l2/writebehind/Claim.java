@@ -34,10 +34,12 @@ final class Claim {
     this.queue = queue;
     this.policy = policy;
     int share = policy.batchSize() / shards.size();
+    String schema = queue.engine.format().fingerprint();
+    long rest = policy.flushInterval().toMillis();
     List<@Nullable ByteBuffer> replies =
         queue.tryRun(
             shards.stream()
-                .map(shard -> queue.action(shard, "take", token, millis(), share))
+                .map(shard -> queue.action(shard, "take", token, millis(), share, schema, rest))
                 .toList());
     for (int i = 0; i < shards.size(); i++) {
       ByteBuffer reply = replies.get(i);

@@ -1,5 +1,7 @@
 package io.l1l2.writebehind;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -51,17 +53,18 @@ final class Delivery<K, V> {
       writes.forEach(write -> flushed.add(write.key()));
       metrics.flushed.add(writes.size());
       failuresInARow = 0;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt(); // The worker is being stopped.
-    } catch (Exception | Error e) {
+    } catch (Exception | Error e) { // After an interrupt, mayWrite tells whether it meant "stop".
       metrics.writerFailures.increment();
       failuresInARow++;
       lastFailure = e;
       if (writes.size() == 1) {
         failed.put(writes.get(0).key(), e);
       } else {
-        attempt(writes.subList(0, writes.size() / 2));
-        attempt(writes.subList(writes.size() / 2, writes.size()));
+        // Shuffled, so that a run of bad writes does not hide the same good ones in every round.
+        List<Write<K, V>> shuffled = new ArrayList<>(writes);
+        Collections.shuffle(shuffled);
+        attempt(shuffled.subList(0, writes.size() / 2));
+        attempt(shuffled.subList(writes.size() / 2, writes.size()));
       }
     }
   }

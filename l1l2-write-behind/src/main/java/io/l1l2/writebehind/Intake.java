@@ -26,7 +26,12 @@ final class Intake<K, V> {
   private static final byte[] NO_VALUE = {};
 
   /** The server's clock showed at least {@code millis} at this node's {@code nanos}. */
-  private record ServerTime(long millis, long nanos) {}
+  private record ServerTime(long millis, long nanos) {
+    /** A server time that has passed by this node's {@code time}. */
+    long before(long time) {
+      return millis + TimeUnit.NANOSECONDS.toMillis(time - nanos) - 1;
+    }
+  }
 
   @SuppressWarnings("ArrayRecordComponent")
   private record Encoded<K>(K key, String subject, int shard, byte[] body) {}
@@ -38,7 +43,7 @@ final class Intake<K, V> {
   private final int limitPerShard;
   private final long window;
 
-  /** Starts far behind, so that the first write is answered "too late", with the time. */
+  /** Starts far behind, so that the first write is answered "untimely", with the time. */
   private final AtomicReferenceArray<ServerTime> serverTimes;
 
   Intake(RedisQueue<K, V> queue, QueuePolicy policy, QueueMetrics metrics) {
@@ -97,17 +102,21 @@ final class Intake<K, V> {
     }
   }
 
-  /** Returns the writes that Redis turned away as late, and so has certainly not queued. */
+  /** Returns the writes that Redis turned away as untimely, and so has certainly not queued. */
   private List<Encoded<K>> send(List<Encoded<K>> writes) {
-    long deadline = System.nanoTime() + window;
+    long sentAt = System.nanoTime();
+    long deadline = sentAt + window;
     List<Request> requests = new ArrayList<>(writes.size());
     for (Encoded<K> write : writes) {
       ServerTime time = serverTimes.get(write.shard());
-      long serverDeadline =
-          time.millis() + TimeUnit.NANOSECONDS.toMillis(deadline - time.nanos()) - 1;
       requests.add(
           queue.acceptRequest(
-              write.shard(), write.subject(), serverDeadline, limitPerShard, write.body()));
+              write.shard(),
+              write.subject(),
+              time.before(sentAt),
+              time.before(deadline),
+              limitPerShard,
+              write.body()));
     }
     queue.accepts.submit(requests);
     List<Encoded<K>> late = new ArrayList<>();

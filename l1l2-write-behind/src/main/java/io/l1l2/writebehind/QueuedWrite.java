@@ -9,12 +9,10 @@ import java.util.List;
 /**
  * A write as {@code queue.lua} stores it.
  *
- * @param id its place in the stream, if it was taken from there
  * @param schema the value's fingerprint, which is empty for a delete
  */
 @SuppressWarnings("ArrayRecordComponent")
 record QueuedWrite(
-    String id,
     String subject,
     long version,
     int round,
@@ -30,7 +28,7 @@ record QueuedWrite(
   }
 
   /** Reads a stored write. */
-  static QueuedWrite parse(String id, String subject, ByteBuffer in) {
+  static QueuedWrite parse(String subject, ByteBuffer in) {
     String[] head = line(in).split("\t", -1);
     byte[] value = new byte[in.remaining()];
     in.get(value);
@@ -38,7 +36,6 @@ record QueuedWrite(
       throw new IllegalStateException("The queued write of " + subject + " has an unknown format");
     }
     return new QueuedWrite(
-        id,
         subject,
         Long.parseLong(head[1]),
         Integer.parseInt(head[2]),
@@ -53,9 +50,9 @@ record QueuedWrite(
     List<QueuedWrite> writes = new ArrayList<>();
     while (in.hasRemaining()) {
       String[] head = line(in).split("\t", -1);
-      byte[] stored = new byte[Integer.parseInt(head[2])];
+      byte[] stored = new byte[Integer.parseInt(head[1])];
       in.get(stored);
-      writes.add(parse(head[0], head[1], ByteBuffer.wrap(stored)));
+      writes.add(parse(head[0], ByteBuffer.wrap(stored)));
     }
     return writes;
   }
@@ -69,10 +66,15 @@ record QueuedWrite(
     return new String(in.array(), in.arrayOffset() + start, length, UTF_8);
   }
 
+  /** Whether it is queued again only in case a deposed worker has undone it. */
+  boolean isRepair() {
+    return round % 2 == 1;
+  }
+
   /** This write's line in the report to {@code settle}. */
   String report(String outcome, String failure) {
     return String.join(
-            "\t", id, subject, Long.toString(version), Integer.toString(round), outcome, failure)
+            "\t", subject, Long.toString(version), Integer.toString(round), outcome, failure)
         + "\n";
   }
 }

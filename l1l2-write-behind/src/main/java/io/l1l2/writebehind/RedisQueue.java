@@ -8,7 +8,6 @@ import io.l1l2.bus.Request;
 import io.l1l2.bus.Script;
 import io.l1l2.bus.ScriptQueue;
 import io.l1l2.cache.EngineAccess;
-import io.l1l2.serialization.DecodeException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,6 +37,7 @@ final class RedisQueue<K, V> {
   private final ScriptQueue actions;
   private final List<List<String>> keys;
   private volatile boolean evictable;
+  private volatile boolean policyAsked;
 
   RedisQueue(String name, EngineAccess<K, V> engine) {
     this.name = name;
@@ -57,11 +57,12 @@ final class RedisQueue<K, V> {
     return keyspace.prefix(shard) + "w:" + engine.escapedName() + ":" + part;
   }
 
-  Request acceptRequest(int shard, String subject, long deadline, int limit, byte[] body) {
+  Request acceptRequest(
+      int shard, String subject, long earliest, long deadline, int limit, byte[] body) {
     return new Request(
         shard,
         withEntry(keys.get(shard).subList(0, PARTS_TO_ACCEPT), shard, subject),
-        List.of(bytes(subject), bytes(deadline), bytes(limit), body));
+        List.of(bytes(subject), bytes(earliest), bytes(deadline), bytes(limit), body));
   }
 
   /** A request for one of the actions in {@code flush.lua}. */
@@ -102,12 +103,15 @@ final class RedisQueue<K, V> {
       String subject = subjects.get(i);
       ByteBuffer reply = replies.get(i++);
       if (reply.hasRemaining()) {
-        Write<K, V> write = decode(QueuedWrite.parse("", subject, reply));
-        if (write == null) {
+        boolean flushed = reply.get() == 'C';
+        QueuedWrite queued = QueuedWrite.parse(subject, reply);
+        Write<K, V> write = decode(queued);
+        if (write != null) {
+          values.put(key, write.value());
+        } else if (!flushed && !queued.isRepair()) {
           throw new IllegalStateException(
               "The pending write of " + subject + " was made with another version of its class");
         }
-        values.put(key, write.value());
       }
     }
     return values;
@@ -132,8 +136,8 @@ final class RedisQueue<K, V> {
               + ":"
               + queued.version();
       return new Write<>(key, value, queued.version(), id);
-    } catch (DecodeException e) {
-      return null;
+    } catch (RuntimeException e) {
+      return null; // Whatever a codec throws, it must not stop the other writes of the batch.
     }
   }
 
@@ -165,12 +169,15 @@ final class RedisQueue<K, V> {
   /** Looks at each master's eviction policy, where it can. Returns the complaint, if any. */
   @Nullable String checkEvictionPolicy() {
     boolean seenAll = true;
+    boolean seenAny = false;
     for (ByteBuffer reply :
         tryRun(shards().mapToObj(shard -> action(shard, "evictionPolicy")).toList())) {
       String policy = reply == null ? "" : QueuedWrite.line(reply);
       seenAll &= reply != null;
+      seenAny |= reply != null;
       if (policy.startsWith("allkeys")) {
         evictable = true;
+        policyAsked = true;
         return "Redis's maxmemory-policy is %s, which could delete the queued writes of cache '%s': use noeviction or a volatile policy"
             .formatted(policy, name);
       }
@@ -178,10 +185,17 @@ final class RedisQueue<K, V> {
     if (seenAll) {
       evictable = false;
     }
+    if (seenAny) {
+      policyAsked = true;
+    }
     return null;
   }
 
+  /** Asks first, if Redis has been down ever since the cache was built. */
   boolean isEvictable() {
+    if (!policyAsked) {
+      var unused = checkEvictionPolicy();
+    }
     return evictable;
   }
 

@@ -1,5 +1,6 @@
 package io.l1l2.writebehind;
 
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -49,23 +50,35 @@ final class ReplicaWait {
     }
   }
 
+  /** In short waits, since the node's other requests may share the connection that WAIT holds. */
   private boolean replicate(int shard) {
+    long slice = queue.engine.redisTimeout().toMillis() / 4;
+    long deadline = System.nanoTime() + policy.replicaTimeout().toNanos();
     try {
-      RBatch batch =
-          queue
-              .engine
-              .bus()
-              .client()
-              .createBatch(
-                  BatchOptions.defaults()
-                      .retryAttempts(0)
-                      .responseTimeout(
-                          queue.engine.redisTimeout().toMillis(), TimeUnit.MILLISECONDS)
-                      .sync(policy.replicas(), policy.replicaTimeout()));
-      var unused = batch.getAtomicLong(queue.key(shard, "waits")).incrementAndGetAsync();
-      return batch.execute().getSyncedSlaves() >= policy.replicas();
+      for (long left; (left = deadline - System.nanoTime()) > 0; ) {
+        long millis = Math.max(1, Math.min(slice, TimeUnit.NANOSECONDS.toMillis(left)));
+        if (replicasAfter(shard, Duration.ofMillis(millis)) >= policy.replicas()) {
+          return true;
+        }
+      }
+      return false;
     } catch (RedisException e) {
       return false;
     }
+  }
+
+  private int replicasAfter(int shard, Duration wait) {
+    RBatch batch =
+        queue
+            .engine
+            .bus()
+            .client()
+            .createBatch(
+                BatchOptions.defaults()
+                    .retryAttempts(0)
+                    .responseTimeout(queue.engine.redisTimeout().toMillis(), TimeUnit.MILLISECONDS)
+                    .sync(policy.replicas(), wait));
+    var unused = batch.getAtomicLong(queue.key(shard, "waits")).incrementAndGetAsync();
+    return batch.execute().getSyncedSlaves();
   }
 }

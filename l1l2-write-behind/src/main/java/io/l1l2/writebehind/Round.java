@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -57,18 +58,20 @@ final class Round<K, V> {
   String report(QueuedWrite queued) {
     Write<K, V> write = readable.get(queued.subject());
     int attempts = queued.attempts() + 1;
+    long retryDelay = policy.retryDelay().toMillis();
     if (write == null) {
       return failure(
           queued,
           attempts / OFFERS_PER_ATTEMPT >= policy.maxAttempts(),
-          4 * policy.retryDelay().toMillis(),
+          // At random, or it would fall due in step with this worker's rounds.
+          ThreadLocalRandom.current().nextLong(2 * retryDelay, 6 * retryDelay),
           "No node that took it has the classes to read it");
     }
     Throwable failure = delivery.failed.get(write.key());
     if (failure == null) {
       return queued.report(delivery.flushed.contains(write.key()) ? "flushed" : "untried", "");
     }
-    long delay = policy.retryDelay().toMillis() << Math.min(queued.attempts(), 20);
+    long delay = retryDelay << Math.min(queued.attempts(), 20);
     return failure(
         queued,
         attempts >= policy.maxAttempts(),

@@ -12,6 +12,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,7 +23,7 @@ final class Worker<K, V> {
   private static final Logger log = LoggerFactory.getLogger(Worker.class);
   private static final long POLL = TimeUnit.MILLISECONDS.toNanos(20);
   private static final long LONGEST_REST = TimeUnit.SECONDS.toNanos(5);
-  private static final long POLICY_CHECK_SECONDS = 5;
+  private static final long WATCH_SECONDS = 5;
 
   private final RedisQueue<K, V> queue;
   private final QueuePolicy policy;
@@ -31,7 +32,7 @@ final class Worker<K, V> {
   private final QueueMetrics metrics;
   private final Semaphore hurry = new Semaphore(0);
 
-  /** One thread flushes; the other renews its claim and watches the eviction policy. */
+  /** One thread flushes; the other renews its claim and watches Redis. */
   private final ScheduledThreadPoolExecutor threads;
 
   private int nextShard;
@@ -62,11 +63,7 @@ final class Worker<K, V> {
   void start() {
     threads.execute(this::work);
     var unused =
-        threads.scheduleWithFixedDelay(
-            this::checkEvictionPolicy,
-            POLICY_CHECK_SECONDS,
-            POLICY_CHECK_SECONDS,
-            TimeUnit.SECONDS);
+        threads.scheduleWithFixedDelay(this::watch, WATCH_SECONDS, WATCH_SECONDS, TimeUnit.SECONDS);
   }
 
   /** Waits until no queue has a write as old as the last one that it had at first sight. */
@@ -76,13 +73,10 @@ final class Worker<K, V> {
     List<Integer> waiting = queue.shards().boxed().toList();
     boolean deadLetters = false;
     while (!queue.engine.isClosed()) {
-      List<@Nullable ByteBuffer> replies =
-          queue.tryRun(waiting.stream().map(shard -> queue.action(shard, "status")).toList());
+      Map<Integer, QueueStatus> statuses = look(waiting);
       List<Integer> behind = new ArrayList<>();
-      for (int i = 0; i < waiting.size(); i++) {
-        int shard = waiting.get(i);
-        ByteBuffer reply = replies.get(i);
-        QueueStatus status = reply == null ? null : metrics.saw(shard, QueueStatus.parse(reply));
+      for (int shard : waiting) {
+        QueueStatus status = statuses.get(shard);
         if (status != null
             && status.hasFlushedUpTo(
                 lastVersions.computeIfAbsent(shard, s -> status.lastVersion()))) {
@@ -122,17 +116,31 @@ final class Worker<K, V> {
         List<Integer> shards = nextShards();
         idleShards = tryRound(shards) ? 0 : idleShards + shards.size();
         if (outageRest > 0) {
-          TimeUnit.NANOSECONDS.sleep(outageRest);
+          pause(outageRest);
         } else if (idleShards >= queue.keyspace.shards()) {
           idleShards = 0;
-          var unused = hurry.tryAcquire(policy.flushInterval().toNanos(), TimeUnit.NANOSECONDS);
-          hurry.drainPermits();
+          rest();
         }
       }
-    } catch (InterruptedException stopped) {
-      Thread.currentThread().interrupt();
     } finally {
       threads.shutdownNow();
+    }
+  }
+
+  private void rest() {
+    try {
+      if (isRunning() && hurry.tryAcquire(policy.flushInterval().toNanos(), TimeUnit.NANOSECONDS)) {
+        hurry.drainPermits();
+      }
+    } catch (InterruptedException e) {
+      // The writer may have interrupted this thread, so only isRunning() ends the work.
+    }
+  }
+
+  private void pause(long nanos) {
+    var unused = Thread.interrupted();
+    if (isRunning()) {
+      LockSupport.parkNanos(nanos);
     }
   }
 
@@ -146,7 +154,7 @@ final class Worker<K, V> {
   }
 
   /** Tells whether more writes may be waiting. */
-  private boolean tryRound(List<Integer> shards) throws InterruptedException {
+  private boolean tryRound(List<Integer> shards) {
     try {
       var claim = new Claim(queue, policy, shards, metrics);
       List<QueuedWrite> taken = claim.writes();
@@ -156,13 +164,13 @@ final class Worker<K, V> {
         flush(claim, taken);
       }
       return claim.isFull();
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       noteOutage(e);
       return false;
     }
   }
 
-  private void flush(Claim claim, List<QueuedWrite> taken) throws InterruptedException {
+  private void flush(Claim claim, List<QueuedWrite> taken) {
     long period = policy.takeoverAfter().toNanos() / 4;
     Future<?> renewals =
         threads.scheduleWithFixedDelay(claim::renew, period, period, TimeUnit.NANOSECONDS);
@@ -172,7 +180,7 @@ final class Worker<K, V> {
       round.flush();
       // A deposed worker must be heard, so that what it may have undone is flushed again.
       while (!claim.settle(round::report, lost -> takenOver(claim, lost)) && isRunning()) {
-        TimeUnit.NANOSECONDS.sleep(POLL);
+        pause(POLL);
       }
       round.logDeadLetters();
       if (round.isSourceDown()) {
@@ -200,7 +208,7 @@ final class Worker<K, V> {
           queue.name,
           lost.size());
     }
-    // A read may have cached what this worker wrote.
+    // A read that could not use the kept write may have cached what this worker wrote.
     cache.invalidateAll(
         lost.stream()
             .map(write -> queue.engine.keyOf(write.subject()))
@@ -215,7 +223,23 @@ final class Worker<K, V> {
     outageRest = Math.min(Math.max(2 * outageRest, policy.retryDelay().toNanos()), LONGEST_REST);
   }
 
-  private void checkEvictionPolicy() {
+  /** The status of those shards that Redis answers for, which the meters get too. */
+  private Map<Integer, QueueStatus> look(List<Integer> shards) {
+    List<@Nullable ByteBuffer> replies =
+        queue.tryRun(shards.stream().map(shard -> queue.action(shard, "status")).toList());
+    Map<Integer, QueueStatus> statuses = new HashMap<>();
+    for (int i = 0; i < shards.size(); i++) {
+      ByteBuffer reply = replies.get(i);
+      if (reply != null) {
+        statuses.put(shards.get(i), metrics.saw(shards.get(i), QueueStatus.parse(reply)));
+      }
+    }
+    return statuses;
+  }
+
+  /** Keeps the meters true while the writer hangs, and notices a changed eviction policy. */
+  private void watch() {
+    var unused = look(queue.shards().boxed().toList());
     boolean known = queue.isEvictable();
     String complaint = queue.checkEvictionPolicy();
     if (complaint != null && !known) {

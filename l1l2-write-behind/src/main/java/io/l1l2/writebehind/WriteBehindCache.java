@@ -49,6 +49,7 @@ public final class WriteBehindCache<K, V> implements AutoCloseable {
     opened.complete(queue);
     String unsafePolicy = queue.checkEvictionPolicy();
     if (unsafePolicy != null) {
+      queue.engine.withdraw();
       throw new IllegalStateException(unsafePolicy);
     }
     metrics = new QueueMetrics(cache.name(), queue.engine);

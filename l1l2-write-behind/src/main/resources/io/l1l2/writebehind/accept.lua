@@ -3,14 +3,14 @@
 -- Queues a write and invalidates its entry in one step. Redis refuses it when out of memory.
 --
 -- Keys: the queue's first five, then the entry.
--- Request: the subject, a server time after which not to run, the limit on pending writes, and the
--- schema and value.
--- Reply: "+" accepted, "F" full or "T" too late; then the time.
+-- Request: the subject, the server times between which to run, the limit on pending writes, and the
+-- schema and value. To run too early means that the caller has misjudged this server's clock.
+-- Reply: "+" accepted, "F" full or "T" untimely; then the time.
 
 return serve(function(shard, k, _, a)
   local queue, entry = queueAt(k), KEYS[k + 6]
-  local subject, deadline, limit, body = unpack(ARGV, a + 1, a + 4)
-  if now > tonumber(deadline) then
+  local subject, earliest, deadline, limit, body = unpack(ARGV, a + 1, a + 5)
+  if now < tonumber(earliest) or now > tonumber(deadline) then
     return 'T' .. nowDigits
   end
   local merges = redis.call('HEXISTS', queue.pending, subject) == 1

@@ -1,26 +1,28 @@
 #!lua flags=allow-oom
 -- l1l2 flush
 -- Everything that is done with a queue but accepting writes. The first argument names the action.
--- A list of writes in a reply is "id \t subject \t length \n" and then the write, for each.
+-- A list of writes in a reply is "subject \t length \n" and then the write, for each.
 
 local CONTEST_MILLIS = 600000
+local OTHER_FORMAT_MILLIS = 1000
 
-local function listed(id, subject, write)
-  return id .. '\t' .. subject .. '\t' .. string.format('%d', #write) .. '\n' .. write
+local function listed(subject, write)
+  return subject .. '\t' .. string.format('%d', #write) .. '\n' .. write
 end
 
 -- Has a subject's latest write flushed once more, since an older one may have landed after it.
 local function reflush(queue, subject)
   local pending = redis.call('HGET', queue.pending, subject)
   local write = pending or redis.call('HGET', queue.contested, subject)
-  local version, round, attempts, bodyAt = string.match(write or '', HEAD)
+  local version, round, attempts, failure, bodyAt = string.match(write or '', HEAD)
   if not version then
     return
   end
-  redis.call('HSET', queue.pending, subject, record(version, round + 1, attempts, '', string.sub(write, bodyAt)))
+  round = round + ((pending or round % 2 == 1) and 2 or 1)
+  redis.call('HSET', queue.pending, subject, record(version, round, attempts, failure, string.sub(write, bodyAt)))
   if not pending then
     enqueue(queue, subject)
-    redis.call('ZADD', queue.ages, string.format('%d', now * 1000), subject)
+    redis.call('ZADD', queue.ages, version, subject)
   end
 end
 
@@ -32,15 +34,36 @@ local function depose(queue, owner, lastId)
     redis.call('HSETNX', queue.contested, item[2][2], '')
   end
   redis.call('HSET', queue.state, 'contestedUntil', digits(now + CONTEST_MILLIS))
+  redis.call('HINCRBY', queue.state, 'deposed', 1)
   redis.call('HDEL', queue.state, 'owner')
 end
 
 local function endContest(queue)
+  redis.call('DEL', queue.contested)
+  redis.call('HDEL', queue.state, 'contestedUntil', 'deposed')
+end
+
+-- A deposed worker never reported, and may have written before it died.
+local function giveUpContest(queue)
   for _, subject in ipairs(redis.call('HKEYS', queue.contested)) do
     reflush(queue, subject)
   end
-  redis.call('DEL', queue.contested)
-  redis.call('HDEL', queue.state, 'contestedUntil')
+  endContest(queue)
+end
+
+local function hasWorker(queue, schema, at)
+  return (tonumber(redis.call('HGET', queue.state, 'schema:' .. schema)) or 0) > at
+end
+
+-- Queues the retries that are due, but leaves those of another schema to its workers, if it has any.
+local function queueRetries(queue, ownSchema, count)
+  for _, subject in ipairs(redis.call('ZRANGE', queue.retries, '-inf', nowDigits, 'BYSCORE', 'LIMIT', 0, count)) do
+    local schema = string.match(redis.call('HGET', queue.pending, subject) or '', '^[^\n]*\t([^\t\n]*)\n')
+    if not schema or schema == ownSchema or not hasWorker(queue, schema, now) then
+      redis.call('ZREM', queue.retries, subject)
+      enqueue(queue, subject)
+    end
+  end
 end
 
 local actions = {}
@@ -55,7 +78,10 @@ function actions.status(queue)
 end
 
 -- Claims the queue unless another worker has it. Replies the status, then the writes to flush.
-function actions.take(queue, worker, millis, count)
+function actions.take(queue, worker, millis, count, schema, restMillis)
+  if not hasWorker(queue, schema, now + millis + restMillis) then
+    redis.call('HSET', queue.state, 'schema:' .. schema, digits(now + 2 * (millis + restMillis)))
+  end
   local status = actions.status(queue)
   local owner, expiry, lastId, contestedUntil =
       unpack(redis.call('HMGET', queue.state, 'owner', 'expiry', 'lastId', 'contestedUntil'))
@@ -64,18 +90,18 @@ function actions.take(queue, worker, millis, count)
   elseif owner then
     depose(queue, owner, lastId)
   elseif contestedUntil and tonumber(contestedUntil) < now then
-    endContest(queue)
+    giveUpContest(queue)
   end
-  for _, subject in ipairs(redis.call('ZRANGE', queue.retries, '-inf', nowDigits, 'BYSCORE', 'LIMIT', 0, count)) do
-    redis.call('ZREM', queue.retries, subject)
-    enqueue(queue, subject)
-  end
+  queueRetries(queue, schema, count)
   local reply, bytes = {status}, 0
   for _, item in ipairs(redis.call('XRANGE', queue.stream, '-', '+', 'COUNT', count)) do
     local id, subject = item[1], item[2][2]
     local write = redis.call('HGET', queue.pending, subject)
-    if write then
-      reply[#reply + 1], lastId, bytes = listed(id, subject, write), id, bytes + #write
+    if write and string.find(write, HEAD) then
+      reply[#reply + 1], lastId, bytes = listed(subject, write), id, bytes + #write
+    elseif write then
+      redis.call('XDEL', queue.stream, id)
+      redis.call('ZADD', queue.retries, digits(now + OTHER_FORMAT_MILLIS), subject)
     else
       redis.call('XDEL', queue.stream, id)
       redis.call('ZREM', queue.ages, subject)
@@ -98,13 +124,12 @@ function actions.renew(queue, worker, millis)
   return '+'
 end
 
-local function settleWrite(queue, id, subject, takenVersion, takenRound, outcome, failure, contested)
+local function settleWrite(queue, subject, takenVersion, takenRound, outcome, failure, contested)
   local write = redis.call('HGET', queue.pending, subject)
-  local version, round, attempts, bodyAt = string.match(write or '', HEAD)
-  redis.call('XDEL', queue.stream, id)
+  local version, round, attempts, _, bodyAt = string.match(write or '', HEAD)
   if version ~= takenVersion or round ~= takenRound or outcome == 'untried' then
     enqueue(queue, subject)
-    if outcome == 'flushed' then
+    if outcome == 'flushed' and version ~= takenVersion then
       redis.call('ZADD', queue.ages, 'XX', 'GT', string.format('%d', takenVersion + 1), subject)
     end
   elseif outcome == 'flushed' then
@@ -122,39 +147,51 @@ local function settleWrite(queue, id, subject, takenVersion, takenRound, outcome
   end
 end
 
--- Ends a claim. Each line of the report is "id, subject, version, round, outcome, error" between
+-- Ends a claim. Each line of the report is "subject, version, round, outcome, error" between
 -- tabs; the outcome is "flushed", "untried", "dead", or the milliseconds until the next attempt.
 -- Replies "+"; "D" if the worker was deposed, and its subjects will be flushed again; or "?" if
 -- the claim is unknown, as it is once settled.
 function actions.settle(queue, worker, report)
-  local lines = string.gmatch(report, '([^\t]*)\t([^\t]*)\t(%d+)\t(%d+)\t(%w+)\t([^\n]*)\n')
-  if redis.call('HGET', queue.state, 'owner') == worker then
+  local lines = string.gmatch(report, '([^\t]*)\t(%d+)\t(%d+)\t(%w+)\t([^\n]*)\n')
+  local owner, lastId = unpack(redis.call('HMGET', queue.state, 'owner', 'lastId'))
+  if owner == worker then
+    redis.call('XTRIM', queue.stream, 'MINID', lastId)
+    redis.call('XDEL', queue.stream, lastId)
     local contested = redis.call('EXISTS', queue.contested) == 1
-    for id, subject, version, round, outcome, failure in lines do
-      settleWrite(queue, id, subject, version, round, outcome, failure, contested)
+    for subject, version, round, outcome, failure in lines do
+      settleWrite(queue, subject, version, round, outcome, failure, contested)
     end
     redis.call('HDEL', queue.state, 'owner')
     return '+'
   elseif redis.call('HDEL', queue.contested, '\t' .. worker) == 1 then
-    for _, subject in lines do
+    for subject in lines do
       reflush(queue, subject)
+    end
+    if redis.call('HINCRBY', queue.state, 'deposed', -1) == 0 then
+      endContest(queue)
     end
     return 'D'
   end
   return '?'
 end
 
--- Replies the subject's pending write, or nothing.
+-- Replies "P" and the subject's pending write; "C" and a flushed one that a deposed worker may have
+-- undone in the source; or nothing.
 function actions.pending(queue, subject)
-  return redis.call('HGET', queue.pending, subject) or ''
+  local write = redis.call('HGET', queue.pending, subject)
+  if write then
+    return 'P' .. write
+  end
+  write = redis.call('HGET', queue.contested, subject) or ''
+  return write == '' and '' or 'C' .. write
 end
 
 function actions.deadLetters(queue, count)
   local reply, bytes = {}, 0
   for _, subject in ipairs(redis.call('ZRANGE', queue.retries, '+inf', '+inf', 'BYSCORE', 'LIMIT', 0, count)) do
     local write = redis.call('HGET', queue.pending, subject)
-    if write and bytes <= REPLY_BYTES then
-      reply[#reply + 1], bytes = listed('', subject, write), bytes + #write
+    if write and string.find(write, HEAD) and bytes <= REPLY_BYTES then
+      reply[#reply + 1], bytes = listed(subject, write), bytes + #write
     end
   end
   return table.concat(reply)
@@ -163,7 +200,7 @@ end
 -- Takes a dead letter out of the dead ones, unless a later write has replaced it.
 local function exhume(queue, subject, wantedVersion)
   local write = redis.call('HGET', queue.pending, subject)
-  local version, round, _, bodyAt = string.match(write or '', HEAD)
+  local version, round, _, _, bodyAt = string.match(write or '', HEAD)
   if version == wantedVersion and redis.call('ZSCORE', queue.retries, subject) == 'inf' then
     redis.call('ZREM', queue.retries, subject)
     return record(version, round, 0, '', string.sub(write, bodyAt))

@@ -4,13 +4,15 @@
 --   stream     stream  the subjects to flush, oldest first, each at most once
 --   ages       zset    subject -> its oldest version that is not flushed; without dead letters
 --   retries    zset    subject -> when to try again, or +inf for a dead letter
---   state      hash    the last version given out, and the claim of the worker that is flushing
+--   state      hash    the last version given out, the claim of the worker that is flushing, and
+--                      until when each schema counts as having a live worker
 --   contested  hash    subject -> its last flushed write, while a deposed worker may yet undo it
 --
 -- A write is "1 \t version \t round \t attempts \t error \t schema \n value". A worker's report
--- applies to it only while its version and round are those that the worker took.
+-- applies to it only while its version and round are those that the worker took. Each repair raises
+-- the round, to an odd number if the write has been flushed before.
 
-local HEAD = '^1\t(%d+)\t(%d+)\t(%d+)\t[^\t\n]*\t()'
+local HEAD = '^1\t(%d+)\t(%d+)\t(%d+)\t([^\t\n]*)\t()'
 
 local function queueAt(k)
   return {pending = KEYS[k + 1], stream = KEYS[k + 2], ages = KEYS[k + 3], retries = KEYS[k + 4],
