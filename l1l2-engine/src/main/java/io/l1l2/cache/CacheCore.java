@@ -92,6 +92,7 @@ final class CacheCore<K, V> implements LocalTier.Observer<K, V> {
   void tick() {
     watches.tick();
     sweeper.tick();
+    local.fitShortcuts();
     if (++ticks % TICKS_PER_HARVEST == 0) {
       hotKeys.harvest();
     }

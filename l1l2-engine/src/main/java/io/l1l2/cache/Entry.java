@@ -27,6 +27,12 @@ final class Entry<V> {
   private volatile long deadline;
   private volatile long checkedUnder = UNCHECKED;
   final @Nullable V value;
+
+  /** Set when it is installed, which is before it can be current. */
+  @Nullable Object key;
+
+  int hash;
+
   final long version;
   final Lifetime lifetime;
   private volatile Basis basis;
@@ -45,6 +51,10 @@ final class Entry<V> {
 
   boolean isCurrent(long now, long stamp) {
     return now - deadline < 0 && checkedUnder == stamp;
+  }
+
+  synchronized boolean isRetired() {
+    return retired;
   }
 
   Basis basis() {

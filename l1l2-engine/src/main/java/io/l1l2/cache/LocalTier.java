@@ -32,6 +32,7 @@ final class LocalTier<K, V> {
 
   private final ConcurrentHashMap<K, Flight<K, V>> flights = new ConcurrentHashMap<>();
   private final Residents<K, V> residents;
+  private final Shortcuts<V> shortcuts;
   private final Freshness freshness;
   private final Doubts doubts;
   private final LongSupplier clock;
@@ -50,11 +51,13 @@ final class LocalTier<K, V> {
     clock = node.clock;
     hits = counters.l1Hits;
     residents = new Residents<>(policy, observer::isPinned, counters.of(Counters.Event.EVICTION));
+    shortcuts = residents.shortcuts;
   }
 
   /** The hit path: a lookup, a clock read and a comparison, then the bookkeeping. */
   @Nullable Entry<V> hit(K key) {
-    Entry<V> entry = usable(key, clock.getAsLong());
+    int hash = key.hashCode(); // Before the clock, whose read waits for all that precedes it.
+    Entry<V> entry = usable(key, hash, clock.getAsLong());
     if (entry != null) {
       touch(key, entry);
     }
@@ -63,7 +66,18 @@ final class LocalTier<K, V> {
 
   /** The key's entry, if it may be served at this time. */
   @Nullable Entry<V> usable(K key, long now) {
-    Entry<V> entry = residents.get(key);
+    return usable(key, key.hashCode(), now);
+  }
+
+  private @Nullable Entry<V> usable(K key, int hash, long now) {
+    Entry<V> entry = shortcuts.get(hash);
+    if (entry != null
+        && entry.hash == hash
+        && entry.isCurrent(now, doubts.stamp())
+        && key.equals(entry.key)) {
+      return entry;
+    }
+    entry = residents.get(key);
     return entry == null || entry.isCurrent(now, doubts.stamp()) ? entry : renew(key, entry, now);
   }
 
@@ -71,6 +85,7 @@ final class LocalTier<K, V> {
   void touch(K key, Entry<V> entry) {
     if (hits.count()) {
       residents.recordRead(key, entry);
+      shortcuts.offer(entry);
       observer.sampled(key, entry);
     } else if (residents.wantsEveryRead()) {
       residents.recordRead(key, entry);
@@ -191,6 +206,10 @@ final class LocalTier<K, V> {
             residents.put(key, entry);
           }
         });
+  }
+
+  void fitShortcuts() {
+    residents.fitShortcuts();
   }
 
   long size() {

@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The entries in one cache's L1, bounded in number.
  *
- * <p>Reads go to a plain map. Caffeine holds the same entries and chooses which to evict; absences
- * have a Caffeine of their own, so that unknown keys cannot displace values. Telling Caffeine of a
- * read costs more than the rest of a hit, so it hears every read only while it is evicting, when a
- * miss costs far more anyway, and otherwise a sample.
+ * <p>Reads go to {@link Shortcuts}, and then to a plain map. Caffeine holds the same entries and
+ * chooses which to evict; absences have a Caffeine of their own, so that unknown keys cannot
+ * displace values. Telling Caffeine of a read costs more than the rest of a hit, so it hears every
+ * read only while it is evicting, when a miss costs far more anyway, and otherwise a sample.
  *
  * <p>Callers serialize {@link #put} and {@link #remove} per key.
  */
@@ -27,6 +27,7 @@ final class Residents<K, V> {
   private static final int READS_PER_EVICTION = 512;
 
   private final ConcurrentHashMap<K, Entry<V>> entries = new ConcurrentHashMap<>();
+  final Shortcuts<V> shortcuts = new Shortcuts<>();
   private final Cache<K, Entry<V>> values;
   private final Cache<K, Entry<V>> absences;
   private final LongAdder evictions;
@@ -56,7 +57,10 @@ final class Residents<K, V> {
   }
 
   void put(K key, Entry<V> entry) {
+    entry.key = key;
+    entry.hash = key.hashCode();
     Entry<V> old = entries.put(key, entry);
+    shortcuts.offer(entry);
     if (old != null && old != entry) {
       old.retire();
       if (policyOf(old) != policyOf(entry)) {
@@ -68,9 +72,14 @@ final class Residents<K, V> {
 
   void remove(K key, Entry<V> entry) {
     entry.retire();
+    shortcuts.remove(entry);
     if (entries.remove(key, entry)) {
       policyOf(entry).invalidate(key);
     }
+  }
+
+  void fitShortcuts() {
+    shortcuts.fit(entries.values());
   }
 
   long size() {
@@ -96,6 +105,7 @@ final class Residents<K, V> {
 
   private void evicted(@Nullable K key, @Nullable Entry<V> entry, RemovalCause unusedCause) {
     requireNonNull(entry).retire();
+    shortcuts.remove(entry);
     entries.remove(requireNonNull(key), entry);
     evictions.increment();
     readsToRecord = READS_PER_EVICTION;

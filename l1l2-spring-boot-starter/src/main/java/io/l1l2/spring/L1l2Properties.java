@@ -44,7 +44,7 @@ public record L1l2Properties(
 
   /**
    * Applies {@code l1l2.defaults} and then {@code l1l2.caches.<name>} to a cache that the
-   * application defines on the {@link TieredCaches} bean.
+   * application defines on the {@code TieredCaches} bean.
    */
   @CanIgnoreReturnValue
   public <K, V> CacheDefinition<K, V> configure(String name, CacheDefinition<K, V> definition) {
