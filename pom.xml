@@ -23,6 +23,8 @@
     <module>l1l2-write-behind</module>
     <module>testkit</module>
     <module>l1l2-spring-boot-starter</module>
+    <module>l1l2-bom</module>
+    <module>project-checks</module>
     <module>spring-boot-4-tests</module>
     <module>integration-tests</module>
     <module>jmh</module>
@@ -40,6 +42,11 @@
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.options>
     <!-- Tests tagged "soak" run for minutes and have their own command. -->
     <excludedGroups>soak</excludedGroups>
+    <!-- Only this pom, the BOM and the modules of the "shipped" profile leave the build. -->
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <!-- When sources, Javadoc and the scope check of a shipped jar are made. -->
+    <shipping.phase>none</shipping.phase>
   </properties>
 
   <dependencyManagement>
@@ -188,6 +195,22 @@
           <version>3.2.0</version>
         </plugin>
         <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.2.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-enforcer-plugin</artifactId>
+          <version>3.6.3</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
         </plugin>
@@ -221,6 +244,23 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <!-- The shipped poms name this one as their parent. -->
+    <plugins>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <inherited>false</inherited>
+        <configuration>
+          <skip>false</skip>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-deploy-plugin</artifactId>
+        <inherited>false</inherited>
+        <configuration>
+          <skip>false</skip>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -232,6 +272,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <shipping.phase>package</shipping.phase>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -278,6 +321,96 @@
                 <goals>
                   <goal>check</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- A module is shipped if it has a manifest, which gives its module name. -->
+    <profile>
+      <id>shipped</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src/main/MANIFEST.MF</exists>
+        </file>
+      </activation>
+      <properties>
+        <maven.install.skip>false</maven.install.skip>
+        <maven.deploy.skip>false</maven.deploy.skip>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <configuration>
+              <archive>
+                <manifestFile>${project.basedir}/src/main/MANIFEST.MF</manifestFile>
+              </archive>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>${shipping.phase}</phase>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <bannedDependencies>
+                      <message>Test tools and peers must stay off users' class paths.</message>
+                      <excludes>
+                        <exclude>io.l1l2:testkit</exclude>
+                        <exclude>org.junit*</exclude>
+                        <exclude>junit</exclude>
+                        <exclude>org.assertj</exclude>
+                        <exclude>org.awaitility</exclude>
+                        <exclude>org.testcontainers</exclude>
+                        <exclude>org.openjdk.jmh</exclude>
+                        <exclude>org.slf4j:slf4j-simple</exclude>
+                        <exclude>org.postgresql</exclude>
+                        <exclude>com.alicp.jetcache</exclude>
+                        <exclude>io.lettuce</exclude>
+                        <exclude>redis.clients</exclude>
+                      </excludes>
+                      <includes>
+                        <include>*:*:*:*:test</include>
+                      </includes>
+                    </bannedDependencies>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>${shipping.phase}</phase>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>${shipping.phase}</phase>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <doclint>all,-missing</doclint>
+                  <quiet>true</quiet>
+                  <!-- The jars are automatic modules: document them on the class path. -->
+                  <legacyMode>true</legacyMode>
+                  <detectOfflineLinks>false</detectOfflineLinks>
+                  <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+                </configuration>
               </execution>
             </executions>
           </plugin>

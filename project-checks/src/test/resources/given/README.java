@@ -1,0 +1,4 @@
+record Tenant() {}
+interface Tenants { Tenant find(String id); }
+
+Tenants repository;

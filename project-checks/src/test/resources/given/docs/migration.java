@@ -1,0 +1,5 @@
+record User() {}
+interface Users { User find(long id); }
+
+Users repository;
+RedissonClient redisson;

@@ -1,0 +1,2 @@
+AsyncTieredCache<String, String> cacheOnA;
+TieredCache<String, String> cacheOnB;

@@ -1,0 +1,8 @@
+record Product() {}
+record Account(long version) {}
+interface Table<V> { V find(String id); }
+
+Table<Product> catalog;
+Table<Account> ledger;
+Table<TenantConfig> replica;
+Account account;
