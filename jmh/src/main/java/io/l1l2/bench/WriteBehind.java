@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.TearDown;
@@ -31,8 +32,12 @@ import org.openjdk.jmh.annotations.TearDown;
 @SuppressWarnings("NullAway.Init")
 public class WriteBehind extends Fleet {
   private static final Metric FLUSHED = new Metric("Accepted and flushed writes/s", true);
+  private static final Duration PAUSE = Duration.ofMillis(10);
   private static final int KEYS = 1_000_000;
   private static final int BULK = 100;
+
+  /** Callers wait at this backlog, so that they cannot starve the flushing of processor time. */
+  private static final int MAX_UNFLUSHED_CALLS = 1500;
 
   public static final List<Group> GROUPS =
       List.of(
@@ -42,7 +47,7 @@ public class WriteBehind extends Fleet {
               List.of(),
               new Case("Single writes, 64 threads", WriteBehind.class)
                   .threads(64)
-                  .pace(new Pace(8, 4, 300))
+                  .pace(new Pace(10, 4, 400))
                   .headline(FLUSHED)
                   .run(entrant("l1l2", "write", Contender.L1L2))
                   .run(entrant("Redisson, 2 connections", "write", Contender.REDISSON))
@@ -112,6 +117,9 @@ public class WriteBehind extends Fleet {
   }
 
   private long reserve(int writes) {
+    while (next.get() - flushed.get() > (long) MAX_UNFLUSHED_CALLS * writes) {
+      LockSupport.parkNanos(PAUSE.toNanos());
+    }
     long index = next.getAndAdd(writes);
     if (index == first) {
       firstAt = System.nanoTime();
@@ -126,7 +134,7 @@ public class WriteBehind extends Fleet {
   private void awaitFlushed() {
     await("the writer to get every accepted write")
         .pollInSameThread()
-        .pollInterval(Duration.ofMillis(5))
+        .pollInterval(PAUSE)
         .atMost(Duration.ofMinutes(1))
         .until(() -> flushed.get() >= next.get());
   }

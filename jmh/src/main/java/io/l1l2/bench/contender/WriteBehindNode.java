@@ -76,6 +76,7 @@ public final class WriteBehindNode implements AutoCloseable {
         WriteBehindCache.builder(caches.define(NodeSpec.CACHE, String.class, Product.class))
             .batchSize(BATCH_SIZE)
             .flushInterval(REST)
+            .maxPendingKeys(1_000_000)
             .build(key -> null, writes -> writer.accept(writes.size()));
     return new WriteBehindNode(
         cache::write,
