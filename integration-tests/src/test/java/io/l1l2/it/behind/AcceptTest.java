@@ -80,6 +80,17 @@ class AcceptTest extends Scenario {
   }
 
   @Test
+  void theLimitHoldsWithinOneCall() throws Exception {
+    var node = rig.node(builder -> builder.shards(1));
+    var cache = resting(node, settings(node).maxPendingKeys(3), table);
+
+    assertRejected(Reason.QUEUE_FULL, () -> cache.writeAll(values("k", 10)));
+
+    flush(cache);
+    assertThat(table.rows).hasSize(3);
+  }
+
+  @Test
   void withRedisDownWritesAreRefusedAndReadsDoNotFallBackToAnOlderValue() {
     table.rows.put("k", "old");
     var node = rig.node();
