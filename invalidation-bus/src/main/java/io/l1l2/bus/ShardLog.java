@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ShardLog {
   private static final int MAX_HINTED = 8192;
+  private static final int REMEMBERED_POSITIONS = 128;
 
   private final int shard;
   private final BusListener listener;
@@ -26,6 +27,7 @@ final class ShardLog {
   /** Changes past the cursor that the listener already has, by sequence number. */
   private final Map<Long, Position> hinted = new HashMap<>();
 
+  private final @Nullable Position[] passed = new Position[REMEMBERED_POSITIONS];
   private volatile @Nullable Position cursor;
   private volatile List<Position> frontier = List.of();
   private volatile long confirmedAt;
@@ -63,9 +65,12 @@ final class ShardLog {
     return repairs;
   }
 
-  boolean hasPassed(Position position) {
-    Position at = cursor;
-    return at != null && at.isInLogOf(position) && at.seq() >= position.seq();
+  /**
+   * Whether the cursor recently stood at this very position. A lower sequence number proves
+   * nothing: Redis may have lost history, and be giving the numbers out again.
+   */
+  synchronized boolean hasPassed(Position position) {
+    return position.equals(passed[Math.floorMod(position.seq(), passed.length)]);
   }
 
   /** Takes in the head from a reply to a request that carried these positions. */
@@ -117,8 +122,8 @@ final class ShardLog {
           listener.hintRepaired();
           deliver(change, at.seq());
         }
+        moveTo(at);
       }
-      cursor = at;
       if (!at.equals(head)) {
         return false;
       }
@@ -140,7 +145,12 @@ final class ShardLog {
   private void restartAt(Position head) {
     hinted.clear();
     listener.continuityLost(shard);
-    cursor = head;
+    moveTo(head);
+  }
+
+  private void moveTo(Position position) {
+    passed[Math.floorMod(position.seq(), passed.length)] = position;
+    cursor = position;
   }
 
   private void deliver(Change change, long seq) {

@@ -70,6 +70,13 @@ class ShardLogTest {
   }
 
   @Test
+  void aReusedSequenceNumberIsNotAPositionThatWasPassed() {
+    log.advance(at(1), List.of(change(2), change(3)), at(3), LATER);
+    assertThat(log.hasPassed(at(2))).isTrue();
+    assertThat(log.hasPassed(position(1, 2, 99))).isFalse();
+  }
+
+  @Test
   void aSyncFromBeforeALossConfirmsNothing() {
     log.observe(List.of(), position(2, 1, 1), true);
     assertThat(log.advance(at(1), List.of(), at(1), LATER)).isFalse();

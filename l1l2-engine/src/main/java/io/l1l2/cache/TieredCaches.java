@@ -75,8 +75,9 @@ public final class TieredCaches implements AutoCloseable {
 
   /**
    * Makes sure that reads on this node, from now on, reflect the write that gave this {@linkplain
-   * Invalidation#receipt receipt}. It is free if the node's heartbeat has passed the write, and
-   * otherwise takes a round trip. If Redis does not answer, L1 stops serving what may be affected.
+   * Invalidation#receipt receipt}. It is free if the node's heartbeat has just passed the write,
+   * and otherwise takes a round trip. If Redis does not answer, L1 stops serving what may be
+   * affected.
    *
    * @throws IllegalArgumentException if the text is no receipt
    */
