@@ -29,6 +29,9 @@ final class Batcher {
   /** How many timeouts a patient request may queue behind trips that are being answered. */
   private static final int PATIENCE = 25;
 
+  /** An alarm that rings this late shows that the process was paused. */
+  private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
+
   private final Script script;
   private final ScriptQueue.Kind kind;
   private final Lane lane;
@@ -219,7 +222,7 @@ final class Batcher {
     }
     try {
       long at = now + delay;
-      var unused = timer.schedule(() -> ring(at), delay, TimeUnit.NANOSECONDS);
+      var unused = timer.schedule(() -> ring(at, true), delay, TimeUnit.NANOSECONDS);
       alarmAt = at;
       alarmSet = true;
       return true;
@@ -228,8 +231,16 @@ final class Batcher {
     }
   }
 
-  private void ring(long at) {
+  private void ring(long at, boolean mayExcuse) {
     long now = System.nanoTime();
+    if (mayExcuse && now - at > PAUSE) {
+      // This process stood still, as in a garbage collection. Redis's replies may be waiting
+      // unread.
+      var unused =
+          timer.schedule(
+              () -> ring(at, false), Math.min(now - at, timeout / 2), TimeUnit.NANOSECONDS);
+      return;
+    }
     List<Trip> silent = new ArrayList<>();
     List<Request> overdue = new ArrayList<>();
     synchronized (this) {

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps this node's leases, and its writers' guards, alive in Redis until they are let go. */
 final class Leases {
@@ -20,6 +21,7 @@ final class Leases {
     final String token;
     final long millis;
     long renewedAt = System.nanoTime();
+    @Nullable Request renewal;
 
     Held(Address address, List<String> keys, String field, String token, long millis) {
       this.address = address;
@@ -97,9 +99,11 @@ final class Leases {
     long now = System.nanoTime();
     List<Request> renewals = new ArrayList<>();
     for (Held held : byToken.values()) {
-      if (now - held.renewedAt >= MILLISECONDS.toNanos(held.millis) / RENEWALS_PER_LEASE) {
+      if (now - held.renewedAt >= MILLISECONDS.toNanos(held.millis) / RENEWALS_PER_LEASE
+          && (held.renewal == null || held.renewal.reply().isDone())) {
         held.renewedAt = now;
-        renewals.add(held.request(held.millis));
+        held.renewal = held.request(held.millis);
+        renewals.add(held.renewal);
       }
     }
     queue.submit(renewals);
