@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -112,14 +113,14 @@ final class Transport {
         keys.add(settings.keyspace().log(shards.get(i)));
         args.add(join(carried.get(i)));
       }
+      ByteBuffer table = ByteBuffer.allocate(3 * requests.size());
+      args.add(table.array());
       for (Request request : requests) {
         keys.addAll(request.keys);
-        args.add(
-            new byte[] {
-              (byte) indexOfShard[request.shard],
-              (byte) request.keys.size(),
-              (byte) request.args.size()
-            });
+        table
+            .put((byte) indexOfShard[request.shard])
+            .put((byte) request.keys.size())
+            .put((byte) request.args.size());
         args.addAll(request.args);
       }
       return requireNonNull(scripts)

@@ -2,21 +2,23 @@
 --
 -- KEYS: the log of each shard involved, then the keys of each request.
 -- ARGV: nonce, shard count of the namespace, log length, number of shards involved, the positions
---       that the caller knows in each, then the arguments of each request. A request's first
---       argument is three bytes: its shard's index among KEYS, its key count, its argument count.
+--       that the caller knows in each, a table of the requests, then their arguments. The table has
+--       three bytes for each: its shard's index among KEYS, its key count, its argument count.
 -- Reply: how much foreign data was met, the state of each shard, one string per request served.
 --
 -- A log is a list of records "<log id> <sequence> <mark> <generation>\n<subject>\n<subject>...".
 -- Its first three words are a position. Hints go to the channel that has the log's name.
 
-local HEX4 = '%x%x%x%x'
-local TOKEN = HEX4 .. HEX4 .. HEX4 .. HEX4
+local TOKEN = '%x%x%x%x%x%x%x%x%x%x%x%x%x%x%x%x'
 local POSITION = '(%d+%-' .. TOKEN .. ') (%d+) (' .. TOKEN .. ')'
 local RECORD = '^(' .. POSITION .. ') (' .. TOKEN .. ')'
 local RECORD_BYTES = 1024
 local REPLY_BYTES = 2097152
 local TRIM_EVERY = 16
 local RETIREMENT_MEMORY = 64
+
+-- Globals are slow to reach from a script.
+local KEYS, ARGV, redis, string, tonumber, type = KEYS, ARGV, redis, string, tonumber, type
 
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
@@ -26,7 +28,7 @@ local foreign = 0
 -- A token that no other run of any script can produce, even a second run with the same nonce.
 local function mint(shard)
   minted = minted + 1
-  return string.sub(redis.sha1hex(ARGV[1] .. time[1] .. time[2] .. shard.mark .. string.format('%d', minted)), 1, 16)
+  return string.sub(redis.sha1hex(ARGV[1] .. time[1] .. time[2] .. shard.position .. string.format('%d', minted)), 1, 16)
 end
 
 -- Runs a command that reads a key. A key of another type is not ours: it is counted and deleted.
@@ -44,9 +46,11 @@ local function inspect(command, key, ...)
 end
 
 local function append(shard, subjects)
+  if not shard.id then
+    shard.id, shard.seq = string.match(shard.position, '^(%S+) (%d+)')
+  end
   shard.seq = shard.seq + 1
-  shard.mark = mint(shard)
-  shard.position = string.format('%s %d %s', shard.id, shard.seq, shard.mark)
+  shard.position = string.format('%s %d %s', shard.id, shard.seq, mint(shard))
   local record = shard.position .. ' ' .. shard.generation .. '\n' .. subjects
   redis.call('RPUSH', shard.key, record)
   if shard.seq % TRIM_EVERY == 0 then
@@ -100,7 +104,7 @@ end
 -- The marks of those positions that this log never had. A trimmed position is not lost.
 local function findLost(shard, positions)
   local marks = {}
-  for position, id, seq, mark in string.gmatch(positions, '(' .. POSITION .. ')') do
+  for position, id, seq, mark in string.gmatch(positions, '(([^ ,]+) (%d+) (%x+))') do
     local lost = id ~= shard.id or tonumber(seq) > shard.seq
     if not lost and position ~= shard.position then
       local record = recordAt(shard, seq)
@@ -117,19 +121,20 @@ end
 -- before any request looks at it.
 local function open(key, positions)
   local head = inspect('LINDEX', key, '-1')
-  local position, id, seq, mark, generation = string.match(head or '', RECORD)
-  local shard = {key = key, position = position, id = id, seq = tonumber(seq), mark = mark,
-                 generation = generation, appended = ''}
-  if position and position == positions then
-    return shard
+  local length = #positions
+  if head and length > 0 and string.byte(head, length + 18) == 10 and string.sub(head, 1, length) == positions then
+    -- The usual case: the caller knows the head, and only an append needs it taken apart.
+    return {key = key, position = positions, generation = string.sub(head, length + 2, length + 17), appended = ''}
   end
+  local position, id, seq, _, generation = string.match(head or '', RECORD)
+  local shard = {key = key, position = position, id = id, seq = tonumber(seq), generation = generation, appended = ''}
   local fresh = not position or #id > 20 or #seq > 15
   if fresh then
     if head then
       foreign = foreign + 1
       redis.call('DEL', key)
     end
-    shard.seq, shard.mark = 0, ''
+    shard.seq, shard.position = 0, ''
     shard.id = ARGV[2] .. '-' .. mint(shard)
   end
   local lostMarks = findLost(shard, positions)
@@ -140,8 +145,9 @@ local function open(key, positions)
   return shard
 end
 
--- Calls handle(shard, k, keyCount, a) for each request, whose keys are KEYS[k + 1 ...] and whose
--- arguments are ARGV[a + 1 ...]. Once the reply is large it stops, and the caller sends the rest again.
+-- Calls handle(shard, k, keyCount, a, argCount) for each request, whose keys are KEYS[k + 1 ...]
+-- and whose arguments are ARGV[a + 1 ...]. Once the reply is large it stops, and the caller sends
+-- the rest again.
 local function serve(handle)
   local count = tonumber(ARGV[4])
   local shards, reply = {}, {0}
@@ -149,13 +155,16 @@ local function serve(handle)
     shards[i] = open(KEYS[i], ARGV[4 + i])
     reply[i + 1] = ''
   end
-  local k, a, last, n, bytes = count, 5 + count, #ARGV, count + 1, 0
-  while a <= last and bytes < REPLY_BYTES do
-    local index, keyCount, argCount = string.byte(ARGV[a], 1, 3)
-    local result = handle(shards[index + 1], k, keyCount, a)
-    n, bytes = n + 1, bytes + #result
+  local k, a, n, bytes = count, 5 + count, count + 1, 0
+  local requests, byte = ARGV[a], string.byte
+  for at = 1, #requests, 3 do
+    local index, keyCount, argCount = byte(requests, at, at + 2)
+    local result = handle(shards[index + 1], k, keyCount, a, argCount)
+    k, a, n, bytes = k + keyCount, a + argCount, n + 1, bytes + #result
     reply[n] = result
-    k, a = k + keyCount, a + argCount + 1
+    if bytes >= REPLY_BYTES then
+      break
+    end
   end
   for i = 1, count do
     local shard = shards[i]

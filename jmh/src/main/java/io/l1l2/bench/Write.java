@@ -29,11 +29,11 @@ public class Write extends Fleet {
               "Invalidate",
               Group.REMOTE_COSTS,
               new Case("1 thread", Write.class)
-                  .pace(new Pace(8, 6, 300))
+                  .pace(new Pace(16, 6, 300))
                   .run("invalidate", L1L2, JETCACHE_JEDIS, REDISSON)
                   .expect(Target.atMost(1.15, Metric.TIME, Role.PEER, "the best peer's latency"))
                   .skipInQuickMode(),
-              crowded("64 threads", "invalidate").pace(new Pace(8, 6, 250))),
+              crowded("64 threads", "invalidate").pace(new Pace(12, 6, 250))),
           Group.of(
               "store",
               "Cold load and put",

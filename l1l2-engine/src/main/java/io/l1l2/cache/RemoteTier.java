@@ -7,8 +7,8 @@ import dev.failsafe.RateLimiter;
 import io.l1l2.bus.Reply;
 import io.l1l2.bus.Request;
 import io.l1l2.serialization.DecodeException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -26,7 +26,8 @@ final class RemoteTier<V> {
   private final CacheSpec<?, V> spec;
   private final Lifetimes<V> lifetimes;
   private final Counters counters;
-  private final byte[] valueField;
+  private final String valueField;
+  private final byte[] plainRead;
   private final String leaseField;
   private final String fenceField;
   private final String leaseTime;
@@ -42,11 +43,12 @@ final class RemoteTier<V> {
     this.counters = counters;
     CachePolicy policy = spec.policy();
     String schema = spec.format().fingerprint();
-    valueField = Wire.bytes("v" + schema);
+    valueField = "v" + schema;
     leaseField = "l" + schema;
     fenceField = "f" + schema;
     leaseTime = Wire.time(redis.leases.leaseMillis());
     fenceTime = Wire.time(Math.max(LEAST_FENCE_TIME.toMillis(), policy.loadTimeout().toMillis()));
+    plainRead = options(Call.OnMiss.LOAD, NOTHING, false);
     absenceBudget =
         RateLimiter.burstyBuilder(policy.maxAbsentEntries(), policy.absentTtl().plusMillis(1))
             .build();
@@ -68,18 +70,24 @@ final class RemoteTier<V> {
    * @param replace whether that value counts as a miss, rather than as unchanged
    */
   Request readRequest(Address address, Call.OnMiss onMiss, byte[] version, boolean replace) {
-    String use = replace ? "r" : "u";
-    byte[] head =
-        Wire.bytes(
-            switch (onMiss) {
-              case LOAD -> "l" + use + leaseTime;
-              case FENCE -> "f" + use + fenceTime;
-              case REPORT -> "-" + use + leaseTime;
-            });
-    byte[] options = Arrays.copyOf(head, head.length + version.length);
-    System.arraycopy(version, 0, options, head.length, version.length);
-    return new Request(address.shard(), address.redisKeys(), List.of(valueField, options))
+    byte[] options =
+        onMiss == Call.OnMiss.LOAD && version.length == 0
+            ? plainRead
+            : options(onMiss, version, replace);
+    return new Request(address.shard(), address.redisKeys(), List.of(options))
         .onLateReply(reply -> releaseLate(reply, address));
+  }
+
+  private byte[] options(Call.OnMiss onMiss, byte[] version, boolean replace) {
+    String use = replace ? "r" : "u";
+    String claim =
+        switch (onMiss) {
+          case LOAD -> "l" + use + leaseTime;
+          case FENCE -> "f" + use + fenceTime;
+          case REPORT -> "-" + use + leaseTime;
+        };
+    byte[] head = Wire.bytes(claim + valueField + ":");
+    return ByteBuffer.allocate(head.length + version.length).put(head).put(version).array();
   }
 
   void read(List<Request> requests) {

@@ -42,28 +42,35 @@ local function keep(key, expiry)
   end
 end
 
-local generationRecords = {}
+-- What this run has read or written of each generation: {record, under, token}, or false if missing.
+local knownGenerations = {}
 
+local function remember(key, record)
+  knownGenerations[key] = record and #record == 58 and {record, tokenOf(record), string.sub(record, 30, 45)}
+end
+
+-- Returns a generation's record and token, unless it is missing or its shard was retired since.
 local function generation(shard, key)
-  local record = generationRecords[key]
-  if record == nil then
-    record = inspect('GET', key)
-    generationRecords[key] = record
+  if knownGenerations[key] == nil then
+    remember(key, inspect('GET', key))
   end
-  return record and #record == 58 and tokenOf(record) == shard.generation and record
+  local known = knownGenerations[key]
+  if known and known[2] == shard.generation then
+    return known[1], known[3]
+  end
 end
 
 -- The request's generation tokens followed by ":", or false if one is missing.
 local function currentGenerations(shard, k, keyCount)
-  local tokens = ''
-  for i = k + 2, k + keyCount do
-    local record = generation(shard, KEYS[i])
-    if not record then
+  local tokens = ':'
+  for i = k + keyCount, k + 2, -1 do
+    local _, token = generation(shard, KEYS[i])
+    if not token then
       return false
     end
-    tokens = tokens .. string.sub(record, 30, 45)
+    tokens = token .. tokens
   end
-  return tokens .. ':'
+  return tokens
 end
 
 -- Mints the request's missing generations, and makes all of them live until the given time.
@@ -76,7 +83,7 @@ local function holdGenerations(shard, k, keyCount, untilMillis)
       local expiry = digits(untilMillis + GENERATION_SLACK)
       record = expiry .. (record and string.sub(record, 14) or shard.generation .. mint(shard) .. nowDigits)
       redis.call('SET', KEYS[i], record, 'PXAT', expiry)
-      generationRecords[KEYS[i]] = record
+      remember(KEYS[i], record)
     end
     youngest = math.max(youngest, tonumber(string.sub(record, 46)) or now)
   end

@@ -44,15 +44,15 @@ local function invalidateEntry(shard, k, keyCount, a, argCount)
   return '+'
 end
 
-return serve(function(shard, k, keyCount, a)
+return serve(function(shard, k, keyCount, a, argCount)
   local subject = ARGV[a + 1]
   if string.sub(subject, 1, 1) == 'e' then
-    return invalidateEntry(shard, k, keyCount, a, string.byte(ARGV[a], 3))
+    return invalidateEntry(shard, k, keyCount, a, argCount)
   elseif subject == '*' then
     retire(shard, {})
   else
     redis.call('DEL', KEYS[k + 1])
-    generationRecords[KEYS[k + 1]] = false
+    remember(KEYS[k + 1], false)
     changed(shard, subject)
   end
   return '+'

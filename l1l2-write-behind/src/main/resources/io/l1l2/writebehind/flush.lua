@@ -233,8 +233,8 @@ function actions.evictionPolicy()
   return type(info) == 'string' and string.match(info, 'maxmemory_policy:([%w-]+)') or ''
 end
 
-return serve(function(shard, k, _, a)
+return serve(function(shard, k, _, a, argCount)
   local queue = queueAt(k)
   queue.shard, queue.entry = shard, KEYS[k + 7]
-  return actions[ARGV[a + 1]](queue, unpack(ARGV, a + 2, a + string.byte(ARGV[a], 3)))
+  return actions[ARGV[a + 1]](queue, unpack(ARGV, a + 2, a + argCount))
 end)

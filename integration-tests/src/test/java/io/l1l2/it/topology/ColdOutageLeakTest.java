@@ -10,6 +10,7 @@ import io.l1l2.testkit.ChildJvm;
 import io.l1l2.testkit.FaultProxy;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,6 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ColdOutageLeakTest {
   private static final int WARM_UP = 100;
   private static final int ATTEMPTS = 300;
+  private static final int READINGS = 10;
 
   @RegisterExtension final Rig rig = new Rig();
 
@@ -58,7 +60,17 @@ class ColdOutageLeakTest {
       }
     }
 
+    /** The least of several readings, since any one may catch an attempt's client still alive. */
     private static long[] usageAfter(TieredCaches node, int failures) {
+      long[] least = reading(node, failures);
+      for (int i = 1; i < READINGS; i++) {
+        long[] next = reading(node, failures + i);
+        Arrays.setAll(least, kind -> Math.min(least[kind], next[kind]));
+      }
+      return least;
+    }
+
+    private static long[] reading(TieredCaches node, int failures) {
       eventually()
           .atMost(Duration.ofMinutes(1))
           .until(() -> node.stats().redisFailures() >= failures);

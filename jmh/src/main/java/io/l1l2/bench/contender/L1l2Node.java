@@ -17,6 +17,7 @@ import java.util.function.UnaryOperator;
 /** l1l2 with a meter registry, and default settings apart from the size of L1. */
 public final class L1l2Node implements CacheNode.TwoLevel {
   private static final int FILL_ATTEMPTS = 50;
+  private static final int FILL_SLICE = 2_000;
 
   private final TieredCaches caches;
   private final TieredCache<Object, Product> cache;
@@ -77,6 +78,12 @@ public final class L1l2Node implements CacheNode.TwoLevel {
   /** A cold JVM can miss the Redis timeout, and what it loads then is kept only briefly. */
   @Override
   public void fill(List<Object> keys) {
+    for (int from = 0; from < keys.size(); from += FILL_SLICE) {
+      fillSlice(keys.subList(from, Math.min(from + FILL_SLICE, keys.size())));
+    }
+  }
+
+  private void fillSlice(List<Object> keys) {
     for (int attempt = 0; attempt < FILL_ATTEMPTS; attempt++) {
       long failures = redisFailures();
       boolean attached = caches.stats().shardsDown() == 0;

@@ -6,7 +6,7 @@ public record Pace(int warmUps, int measurements, int millis) {
   public static final Pace LOCAL = new Pace(6, 8, 200);
 
   /** For a path through a Redis client, which has far more code to compile. */
-  public static final Pace REMOTE = new Pace(8, 6, 400);
+  public static final Pace REMOTE = new Pace(16, 6, 400);
 
   Pace quick() {
     return new Pace((warmUps + 1) / 2, (measurements + 1) / 2, millis);
