@@ -16,12 +16,17 @@ final class BlockingView<K, V> implements TieredCache<K, V> {
   private final CacheCore<K, V> cache;
   private final long maxAge;
   private final Reader<K, V> reader;
+
+  /** L1 itself, if its hits need no second look: one pointer less on the hottest path. */
+  private final @Nullable LocalTier<K, V> plain;
+
   private final AsyncView<K, V> async;
 
   BlockingView(CacheCore<K, V> cache, long maxAge) {
     this.cache = cache;
     this.maxAge = maxAge;
     reader = new Reader<>(cache, maxAge);
+    plain = reader.plain ? cache.local : null;
     async = new AsyncView<>(cache, reader);
   }
 
@@ -36,7 +41,7 @@ final class BlockingView<K, V> implements TieredCache<K, V> {
 
   @Override
   public @Nullable V get(K key) {
-    Entry<V> entry = reader.hit(key);
+    Entry<V> entry = plain != null ? plain.hit(key) : reader.hit(key);
     return entry != null ? entry.value : load(key).value();
   }
 

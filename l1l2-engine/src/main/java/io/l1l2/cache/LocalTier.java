@@ -56,8 +56,10 @@ final class LocalTier<K, V> {
 
   /** The hit path: a lookup, a clock read and a comparison, then the bookkeeping. */
   @Nullable Entry<V> hit(K key) {
-    int hash = key.hashCode(); // Before the clock, whose read waits for all that precedes it.
-    Entry<V> entry = usable(key, hash, clock.getAsLong());
+    // The clock read waits for every load before it. Splitting the lookup around it is fastest.
+    Entry<V> candidate = shortcuts.get(key.hashCode());
+    long now = clock.getAsLong();
+    Entry<V> entry = serves(candidate, key, now) ? candidate : find(key, now);
     if (entry != null) {
       touch(key, entry);
     }
@@ -66,18 +68,16 @@ final class LocalTier<K, V> {
 
   /** The key's entry, if it may be served at this time. */
   @Nullable Entry<V> usable(K key, long now) {
-    return usable(key, key.hashCode(), now);
+    Entry<V> candidate = shortcuts.get(key.hashCode());
+    return serves(candidate, key, now) ? candidate : find(key, now);
   }
 
-  private @Nullable Entry<V> usable(K key, int hash, long now) {
-    Entry<V> entry = shortcuts.get(hash);
-    if (entry != null
-        && entry.hash == hash
-        && entry.isCurrent(now, doubts.stamp())
-        && key.equals(entry.key)) {
-      return entry;
-    }
-    entry = residents.get(key);
+  private boolean serves(@Nullable Entry<V> entry, K key, long now) {
+    return entry != null && entry.isCurrent(now, doubts.stamp()) && key.equals(entry.key);
+  }
+
+  private @Nullable Entry<V> find(K key, long now) {
+    Entry<V> entry = residents.get(key);
     return entry == null || entry.isCurrent(now, doubts.stamp()) ? entry : renew(key, entry, now);
   }
 

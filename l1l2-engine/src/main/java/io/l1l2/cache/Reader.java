@@ -20,7 +20,7 @@ final class Reader<K, V> {
   private final long maxAge;
 
   /** Whether a hit can be taken as it is, with no look at its age. */
-  private final boolean plain;
+  final boolean plain;
 
   Reader(CacheCore<K, V> cache, long maxAge) {
     this.cache = cache;
