@@ -104,7 +104,8 @@ final class Fetch<K, V> {
       flights.add(flight);
       flight.wakeThrough(wakeUp);
       Request request =
-          remote.readRequest(flight.address, call.onMiss, question.version, question.replace);
+          remote.readRequest(
+              flight.address, call.onMiss, question.version, question.replace, questions.size());
       requests.add(request);
       var unused =
           request
@@ -114,7 +115,8 @@ final class Fetch<K, V> {
                     question.reply = reply;
                     if (reply != null) {
                       flight.basis = flight.begunBasis().confirmedBy(reply);
-                      flight.lease = remote.claimIn(reply, flight.address, call.onMiss);
+                      flight.lease =
+                          remote.claimIn(reply, flight.address, call.onMiss, questions.size());
                     }
                     if (unanswered.decrementAndGet() == 0) {
                       Node.stop(observation, failure);

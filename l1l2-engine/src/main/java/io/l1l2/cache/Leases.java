@@ -44,6 +44,7 @@ final class Leases {
   }
 
   private static final int RENEWALS_PER_LEASE = 4;
+  private static final int KEYS_PER_LEASE_TIME = 10_000;
 
   private final Map<String, Held> byToken = new ConcurrentHashMap<>();
   private final ScriptQueue queue;
@@ -54,15 +55,19 @@ final class Leases {
     leaseMillis = leaseTime.toMillis();
   }
 
-  long leaseMillis() {
-    return leaseMillis;
+  /**
+   * How long the leases of a read of this many keys last. Renewing very many often would not keep
+   * up.
+   */
+  long leaseMillis(int keys) {
+    return leaseMillis * (1 + keys / KEYS_PER_LEASE_TIME);
   }
 
-  void hold(Lease lease) {
+  void hold(Lease lease, int keys) {
     Address address = lease.address();
     byToken.put(
         lease.token(),
-        new Held(address, address.redisKeys(), lease.field(), lease.token(), leaseMillis));
+        new Held(address, address.redisKeys(), lease.field(), lease.token(), leaseMillis(keys)));
   }
 
   void holdWriterGuard(Address address, String token, long millis) {

@@ -30,7 +30,7 @@ final class RemoteTier<V> {
   private final byte[] plainRead;
   private final String leaseField;
   private final String fenceField;
-  private final String leaseTime;
+
   private final String fenceTime;
   private final RateLimiter<Object> absenceBudget;
   private final RateLimiter<Object> decodeLog =
@@ -46,9 +46,9 @@ final class RemoteTier<V> {
     valueField = "v" + schema;
     leaseField = "l" + schema;
     fenceField = "f" + schema;
-    leaseTime = Wire.time(redis.leases.leaseMillis());
+
     fenceTime = Wire.time(Math.max(LEAST_FENCE_TIME.toMillis(), policy.loadTimeout().toMillis()));
-    plainRead = options(Call.OnMiss.LOAD, NOTHING, false);
+    plainRead = options(Call.OnMiss.LOAD, NOTHING, false, 1);
     absenceBudget =
         RateLimiter.burstyBuilder(policy.maxAbsentEntries(), policy.absentTtl().plusMillis(1))
             .build();
@@ -68,17 +68,22 @@ final class RemoteTier<V> {
    *
    * @param version the token of a value that the caller has, or nothing
    * @param replace whether that value counts as a miss, rather than as unchanged
+   * @param keys how many keys are read with it
    */
-  Request readRequest(Address address, Call.OnMiss onMiss, byte[] version, boolean replace) {
+  Request readRequest(
+      Address address, Call.OnMiss onMiss, byte[] version, boolean replace, int keys) {
     byte[] options =
-        onMiss == Call.OnMiss.LOAD && version.length == 0
+        onMiss == Call.OnMiss.LOAD
+                && version.length == 0
+                && redis.leases.leaseMillis(keys) == redis.leases.leaseMillis(1)
             ? plainRead
-            : options(onMiss, version, replace);
+            : options(onMiss, version, replace, keys);
     return new Request(address.shard(), address.redisKeys(), List.of(options))
         .onLateReply(reply -> releaseLate(reply, address));
   }
 
-  private byte[] options(Call.OnMiss onMiss, byte[] version, boolean replace) {
+  private byte[] options(Call.OnMiss onMiss, byte[] version, boolean replace, int keys) {
+    String leaseTime = Wire.time(redis.leases.leaseMillis(keys));
     String use = replace ? "r" : "u";
     String claim =
         switch (onMiss) {
@@ -95,11 +100,11 @@ final class RemoteTier<V> {
   }
 
   /** The lease or fence that a read was granted. A lease is renewed from now on. */
-  @Nullable Lease claimIn(Reply reply, Address address, Call.OnMiss onMiss) {
+  @Nullable Lease claimIn(Reply reply, Address address, Call.OnMiss onMiss, int keys) {
     boolean fence = onMiss == Call.OnMiss.FENCE;
     Lease lease = Lease.in(reply.body(), reply.sentAt(), address, fence ? fenceField : leaseField);
     if (lease != null && !fence) {
-      redis.leases.hold(lease);
+      redis.leases.hold(lease, keys);
     }
     return lease;
   }

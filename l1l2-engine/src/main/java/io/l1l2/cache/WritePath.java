@@ -111,7 +111,7 @@ final class WritePath<K, V> {
     Lease lease = leaseIn(begun, address);
     redis.leases.holdWriterGuard(address, writer, guardMillis);
     if (lease != null) {
-      redis.leases.hold(lease);
+      redis.leases.hold(lease, 1);
     }
     Prepared prepared = null;
     Invalidator.Outcome ended;
