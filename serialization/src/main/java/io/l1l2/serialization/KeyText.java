@@ -7,6 +7,8 @@ import java.util.HexFormat;
  *
  * <p>{@code %} and control characters become {@code %XX}, and unpaired surrogates {@code %uXXXX},
  * in upper-case hexadecimal. Everything else stays as it is.
+ *
+ * <p>It is public for the engine, and is not an API for applications.
  */
 public final class KeyText {
   /** The greatest size of escaped text, in UTF-8 bytes. */

@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The checksum is the CRC32C of all that follows it, XORed with 32 bits of the fingerprint's
  * hash, so that the bytes of another schema fail like damaged ones.
+ *
+ * <p>It is public for the engine, and is not an API for applications.
  */
 public final class ValueFormat<V> {
   /** The default limit on a value's size before compression: 8 MiB. */
