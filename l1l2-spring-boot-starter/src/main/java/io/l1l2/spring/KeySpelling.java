@@ -8,9 +8,11 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Date;
+import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -109,6 +111,13 @@ final class KeySpelling {
           + sorted(
               map.entrySet().stream()
                   .map(entry -> joined(Stream.of(entry.getKey(), entry.getValue()), depth)));
+    } else if (key instanceof Map.Entry<?, ?> entry && ValueClasses.isJdk(type)) {
+      return "entry(" + joined(Stream.of(entry.getKey(), entry.getValue()), depth) + ")";
+    } else if (key instanceof ByteBuffer buffer) {
+      // Its toString tells only its size.
+      byte[] bytes = new byte[buffer.remaining()];
+      buffer.duplicate().get(bytes);
+      return "bytes(" + HexFormat.of().formatHex(bytes) + ")";
     } else if (key instanceof Date date) {
       // Its toString drops the milliseconds, and depends on the node's time zone.
       return "Date("
@@ -139,7 +148,10 @@ final class KeySpelling {
     } else if (fieldDepth > 0) {
       return "?";
     } else if (hasEquals && !jdk) {
-      return type.getName() + "(" + joined(ValueClasses.fieldsOf(key).stream(), depth) + ")";
+      hasLooseSpelling = true; // An entity's equals compares its id, and not its other fields.
+      return strict
+          ? type.getName() + "(" + joined(ValueClasses.fieldsOf(key).stream(), depth) + ")"
+          : type.getName();
     }
     throw new IllegalArgumentException(
         "A %s cannot be a cache key: give it equals or toString, or set the annotation's key"

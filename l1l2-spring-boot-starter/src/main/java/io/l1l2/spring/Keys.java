@@ -21,6 +21,7 @@ final class Keys implements KeyCodec<Object> {
   /** So many characters fit the engine's limit even if each of them has to be escaped. */
   private static final int MAX_LENGTH = 170;
 
+  private static final int MAX_REMEMBERED_LENGTH = 1024;
   private static final String LOOSE = "#~";
   private static final Pattern NUMBER = Pattern.compile("0|-?[1-9]\\d{0,18}");
   private static final Pattern UUID_TEXT =
@@ -79,13 +80,14 @@ final class Keys implements KeyCodec<Object> {
   private Spelled spell(Object key) {
     var spelling = new KeySpelling(true);
     String text = "#" + spelling.of(key, 0);
+    boolean small = text.length() <= MAX_REMEMBERED_LENGTH;
     if (spelling.hasLooseSpelling()) {
       text = LOOSE + Digest.hex(new KeySpelling(false).of(key, 0)) + ":" + Digest.hex(text);
     } else if (text.length() > MAX_LENGTH) {
       text = "#=" + Digest.hex(text);
     }
     var spelled = new Spelled(text);
-    if (spelling.isConstant() && !(key instanceof String huge && huge.length() > 1024)) {
+    if (spelling.isConstant() && small) {
       if (remembered.size() >= capacity) {
         remembered.clear();
       }

@@ -102,11 +102,19 @@ final class Store {
 
   /** Writes a key, or for null all keys, off the caller's thread and after its earlier writes. */
   synchronized void inBackground(@Nullable Object key, Runnable write) {
-    Object slot = key == null ? EVERY_KEY : key;
+    // A write also covers the key's look-alikes, so their reads and writes wait for it too.
+    List<Object> slots =
+        targets(key).stream()
+            .map(target -> target instanceof Target.Key one ? keys.decode(one.key()) : EVERY_KEY)
+            .toList();
     unsettled.incrementAndGet();
     var done = new CompletableFuture<Void>();
-    CompletableFuture<?> earlier = written(key);
-    writing.put(slot, done);
+    CompletableFuture<?> earlier =
+        CompletableFuture.allOf(
+            slots.stream()
+                .map(slot -> written(slot.equals(EVERY_KEY) ? null : slot))
+                .toArray(CompletableFuture[]::new));
+    slots.forEach(slot -> writing.put(slot, done));
     var unused =
         earlier
             .thenRunAsync(write, executor)
@@ -115,7 +123,7 @@ final class Store {
                   if (failure != null) {
                     log.error("Cache '{}' could not write a key", engine.name(), failure);
                   }
-                  writing.remove(slot, done);
+                  slots.forEach(slot -> writing.remove(slot, done));
                   unsettled.decrementAndGet();
                   done.complete(null);
                 });

@@ -61,12 +61,21 @@ final class Transaction implements TransactionSynchronization {
     }
     var transaction =
         (Transaction) TransactionSynchronizationManager.getResource(Transaction.class);
+    if (transaction != null && transaction.isOver()) {
+      TransactionSynchronizationManager.unbindResource(Transaction.class);
+      transaction = null;
+    }
     if (transaction == null) {
       transaction = new Transaction();
       TransactionSynchronizationManager.registerSynchronization(transaction);
       TransactionSynchronizationManager.bindResource(Transaction.class, transaction);
     }
     return transaction;
+  }
+
+  /** Whether a callback that came before this one's last has already begun another transaction. */
+  private synchronized boolean isOver() {
+    return ended && !TransactionSynchronizationManager.getSynchronizations().contains(this);
   }
 
   /** The transaction's own answer for a key, or null if the shared one holds for it too. */
@@ -168,6 +177,9 @@ final class Transaction implements TransactionSynchronization {
     caches.forEach(
         (store, changes) -> {
           try {
+            if (!changes.evicted.isEmpty()) {
+              store.written(null).join(); // An earlier put must not land after the eviction.
+            }
             store.invalidate(changes.evicted);
             changes.fills.forEach(
                 (key, fill) -> {

@@ -1,5 +1,7 @@
 package io.l1l2.spring;
 
+import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.core.PriorityOrdered;
@@ -13,13 +15,22 @@ import org.springframework.transaction.TransactionExecutionListener;
  * entities that it loaded earlier, so that is the age of whatever it reads.
  */
 final class TransactionClock implements BeanPostProcessor, PriorityOrdered {
-  private record Begun(TransactionExecution transaction, long at, @Nullable Begun outer) {}
+  private record Begun(
+      Listener manager, TransactionExecution transaction, long at, @Nullable Begun outer) {}
 
   private static final ThreadLocal<@Nullable Begun> INNERMOST = new ThreadLocal<>();
 
-  /** By {@link System#nanoTime}, or null if the transaction's manager does not tell. */
+  /**
+   * By {@link System#nanoTime}. Null if the transaction's manager does not tell, or if another
+   * manager's transaction is open around it: that one's uncommitted rows may be read too.
+   */
   static @Nullable Long begunAt() {
     Begun begun = INNERMOST.get();
+    for (Begun outer = begun; outer != null; outer = outer.outer()) {
+      if (!outer.manager().equals(requireNonNull(begun).manager())) {
+        return null;
+      }
+    }
     return begun == null ? null : begun.at();
   }
 
@@ -42,7 +53,7 @@ final class TransactionClock implements BeanPostProcessor, PriorityOrdered {
     @Override
     public void beforeBegin(TransactionExecution transaction) {
       if (!transaction.isNested()) {
-        INNERMOST.set(new Begun(transaction, System.nanoTime(), INNERMOST.get()));
+        INNERMOST.set(new Begun(this, transaction, System.nanoTime(), INNERMOST.get()));
       }
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.l1l2.serialization.EncodeException;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -70,6 +71,27 @@ class KeysAndValuesTest {
     @Override
     public String toString() {
       return "query";
+    }
+  }
+
+  /** Equal by id alone, and with no text. */
+  static final class Entity {
+    private final int id;
+    final String name;
+
+    Entity(int id, String name) {
+      this.id = id;
+      this.name = name;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Entity entity && id == entity.id;
+    }
+
+    @Override
+    public int hashCode() {
+      return id;
     }
   }
 
@@ -169,6 +191,10 @@ class KeysAndValuesTest {
         Set.of("a", "b"),
         Map.of("a", "b"),
         Optional.of("a"),
+        Map.entry("a=b", "c"),
+        Map.entry("a", "b=c"),
+        ByteBuffer.wrap(new byte[] {1}),
+        ByteBuffer.wrap(new byte[] {2}),
         new Pair("a:b", "c"),
         new Pair("a", "b:c"),
         new Other("a", "b:c"),
@@ -191,6 +217,15 @@ class KeysAndValuesTest {
     keys.forEach(a::evict);
     Apps.catchUp(nodeB);
     assertThat(copies).allSatisfy(key -> assertThat(b.get(key)).isNull());
+  }
+
+  @Test
+  void anEvictionCoversAnEqualKeyWithOtherFields() {
+    Cache cache = Apps.cache(nodeA, "entities");
+    cache.put(new Entity(1, "before"), "old");
+    assertThat(cache.get(new Entity(1, "before"), String.class)).isEqualTo("old");
+    cache.evict(new Entity(1, "after"));
+    assertThat(cache.get(new Entity(1, "before"))).isNull();
   }
 
   @Test

@@ -25,8 +25,10 @@ import org.springframework.cache.annotation.Cacheable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
@@ -57,6 +59,12 @@ class TransactionsTest {
     }
 
     @Bean
+    PlatformTransactionManager otherDatabase(HikariDataSource pool) {
+      return new DataSourceTransactionManager(new DelegatingDataSource(pool));
+    }
+
+    @Bean
+    @Primary
     PlatformTransactionManager transactionManager(HikariDataSource pool) {
       return new DataSourceTransactionManager(pool);
     }
@@ -315,6 +323,20 @@ class TransactionsTest {
                     savepoint.setRollbackOnly();
                   });
               assertThat(a.plain(id)).isEqualTo("old");
+            });
+    assertEverybodySees("old");
+  }
+
+  @Test
+  void anotherManagersCommitDoesNotPublishTheOuterTransactionsRows() {
+    var other =
+        new TransactionTemplate(nodeA.getBean("otherDatabase", PlatformTransactionManager.class));
+    transaction(nodeA)
+        .executeWithoutResult(
+            status -> {
+              a.update(id, "uncommitted");
+              other.executeWithoutResult(inner -> assertThat(a.plain(id)).isEqualTo("uncommitted"));
+              status.setRollbackOnly();
             });
     assertEverybodySees("old");
   }
