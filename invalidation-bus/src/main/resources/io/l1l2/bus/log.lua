@@ -45,11 +45,17 @@ local function inspect(command, key, ...)
   return result
 end
 
-local function append(shard, subjects)
+-- The sequence number of the shard's head.
+local function headSeq(shard)
   if not shard.id then
-    shard.id, shard.seq = string.match(shard.position, '^(%S+) (%d+)')
+    local id, seq = string.match(shard.position, '^(%S+) (%d+)')
+    shard.id, shard.seq = id, tonumber(seq)
   end
-  shard.seq = shard.seq + 1
+  return shard.seq
+end
+
+local function append(shard, subjects)
+  shard.seq = headSeq(shard) + 1
   shard.position = string.format('%s %d %s', shard.id, shard.seq, mint(shard))
   local record = shard.position .. ' ' .. shard.generation .. '\n' .. subjects
   redis.call('RPUSH', shard.key, record)
@@ -123,7 +129,7 @@ local function open(key, positions)
   local head = inspect('LINDEX', key, '-1')
   local length = #positions
   if head and length > 0 and string.byte(head, length + 18) == 10 and string.sub(head, 1, length) == positions then
-    -- The usual case: the caller knows the head, and only an append needs it taken apart.
+    -- The usual case: the caller knows the head, and few requests need it taken apart.
     return {key = key, position = positions, generation = string.sub(head, length + 2, length + 17), appended = ''}
   end
   local position, id, seq, _, generation = string.match(head or '', RECORD)

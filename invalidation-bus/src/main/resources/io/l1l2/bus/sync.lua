@@ -18,7 +18,7 @@ return serve(function(shard, _, _, a)
     error({err = 'NOPERM this user may not run spublish and ssubscribe on channel ' .. shard.key})
   end
   local _, seq = string.match(cursor, POSITION)
-  if not seq or shard.lost or not recordAt(shard, seq) then
+  if not seq or shard.lost or tonumber(seq) >= headSeq(shard) or not recordAt(shard, seq) then
     return '?'
   end
   local first = seq - shard.seq

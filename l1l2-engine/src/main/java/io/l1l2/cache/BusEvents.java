@@ -105,6 +105,7 @@ final class BusEvents implements BusListener {
 
   NodeStats snapshot(@Nullable RedisLink redis) {
     return new NodeStats(
+        redis == null ? 0 : redis.shards(),
         redis == null ? 0 : redis.shardsDown(),
         redis == null ? Duration.ZERO : redis.bus.sinceConfirmed(),
         redis == null ? 0 : redis.replay.size(),

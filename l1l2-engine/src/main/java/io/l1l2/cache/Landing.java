@@ -14,7 +14,7 @@ final class Landing<K, V> {
   private static final Logger log = LoggerFactory.getLogger(Landing.class);
 
   /** Lookups that are never filled must not pile up. */
-  private static final int MAX_PASSIVE_FLIGHTS = 10_000;
+  static final int MAX_PASSIVE_FLIGHTS = 10_000;
 
   private final CacheSpec<K, V> spec;
   private final LocalTier<K, V> local;

@@ -5,6 +5,7 @@ import java.time.Duration;
 /**
  * The state of a node's link to Redis. In local-only mode everything is zero.
  *
+ * @param shards the namespace's shard count
  * @param shardsDown shards whose breaker is open: their reads go to the source
  * @param sinceConfirmed the time since the least recently confirmed shard was confirmed
  * @param queuedInvalidations invalidations that wait to be replayed
@@ -15,6 +16,7 @@ import java.time.Duration;
  * @param foreignData keys and messages in the namespace that no l1l2 node wrote
  */
 public record NodeStats(
+    int shards,
     int shardsDown,
     Duration sinceConfirmed,
     int queuedInvalidations,

@@ -79,6 +79,10 @@ final class RedisLink {
     bus.start(START_WAIT);
   }
 
+  int shards() {
+    return keyspace.shards();
+  }
+
   int shardsDown() {
     return (int) IntStream.range(0, keyspace.shards()).filter(shard -> !bus.isUp(shard)).count();
   }

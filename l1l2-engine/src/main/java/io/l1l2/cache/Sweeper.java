@@ -66,8 +66,11 @@ final class Sweeper<K, V> {
   }
 
   private void sweepFlights(long realTime) {
+    // Lookups that are never filled must leave room for those that will be.
+    boolean crowded = cache.local.flights().size() > Landing.MAX_PASSIVE_FLIGHTS / 2;
     for (Flight<K, V> flight : cache.local.flights()) {
-      if (realTime - flight.createdAt >= longestFlight) {
+      boolean unfilled = flight.passive && flight.result.isDone();
+      if (realTime - flight.createdAt >= (crowded && unfilled ? PASS_INTERVAL : longestFlight)) {
         cache.landing.abandoned(flight);
       }
     }

@@ -1,5 +1,6 @@
 package io.l1l2.jdbc;
 
+import io.l1l2.cache.NodeStats;
 import io.l1l2.cache.TieredCaches;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -66,8 +67,10 @@ final class Rounds {
       long now = System.nanoTime();
       deliveredUpTo = now - table.oldestAge(database).toNanos();
       // What Redis does not acknowledge also joins the node's replay queue, which turns into clears
-      // when it is full. The table is the better place for a backlog.
-      if (caches.stats().queuedInvalidations() >= BATCH) {
+      // when it is full. The table is the better place for a backlog, unless some shards are up:
+      // those keep confirming old values until their rows are delivered.
+      NodeStats node = caches.stats();
+      if (node.queuedInvalidations() >= BATCH && node.shardsDown() == node.shards()) {
         return failed(Trouble.REDIS, "the node's invalidations are queued for Redis", null);
       }
       List<Row> rows = table.claim(database, BATCH, CLAIM);
