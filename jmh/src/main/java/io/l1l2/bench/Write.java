@@ -18,6 +18,10 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
 
 /** Operations that change Redis, on one node while a second one listens. */
 @SuppressWarnings("NullAway.Init")
@@ -33,7 +37,7 @@ public class Write extends Fleet {
                   .run("invalidate", L1L2, JETCACHE_JEDIS, REDISSON)
                   .expect(Target.atMost(1.15, Metric.TIME, Role.PEER, "the best peer's latency"))
                   .skipInQuickMode(),
-              crowded("64 threads", "invalidate").pace(new Pace(12, 6, 250))),
+              crowded("64 threads", "invalidate").pace(new Pace(16, 6, 250))),
           Group.of(
               "store",
               "Cold load and put",
@@ -49,6 +53,8 @@ public class Write extends Fleet {
   private CacheNode.TwoLevel listener;
   private long first;
   private long stored;
+  private long used;
+  private boolean stocked;
   private long probes;
 
   private static Case crowded(String label, String method) {
@@ -65,19 +71,39 @@ public class Write extends Fleet {
     listener = (CacheNode.TwoLevel) startNode(LOCAL_SIZE);
   }
 
-  /** Redisson tells nobody about removing a key that is absent, so each key is stored first. */
+  /**
+   * JMH's other threads spin through a shared set-up, which would starve a fill. Here they block.
+   */
+  @State(Scope.Thread)
+  public static class Stocked {
+    @Setup(Level.Iteration)
+    public void take(Write benchmark) {
+      benchmark.stockUp();
+    }
+  }
+
   @Override
   protected void prepare() {
     // While its breaker is open, l1l2 queues millions of writes. They say nothing of the need.
-    long used = next.get() - first - unconfirmed.sum();
+    used = next.get() - first - unconfirmed.sum();
     first = next.get();
-    if (method().equals("invalidate")) {
+    stocked = false;
+    if (!method().equals("invalidate")) {
+      awaitListener();
+    }
+    unconfirmed.reset();
+  }
+
+  /** Redisson tells nobody about removing a key that is absent, so each key is stored first. */
+  private synchronized void stockUp() {
+    if (!stocked) {
       long wanted = first + Math.max(LOCAL_SIZE, 3 * used);
       fill(writer, keyType.keys(Math.max(first, stored), wanted));
       stored = Math.max(stored, wanted);
+      awaitListener();
+      startMeters();
+      stocked = true;
     }
-    awaitListener();
-    unconfirmed.reset();
   }
 
   @Override
@@ -102,7 +128,7 @@ public class Write extends Fleet {
   }
 
   @Benchmark
-  public void invalidate() {
+  public void invalidate(Stocked unused) {
     confirm(writer.invalidate(keyType.key(next.getAndIncrement())));
   }
 
