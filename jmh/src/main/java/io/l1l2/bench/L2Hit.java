@@ -37,7 +37,7 @@ public class L2Hit extends Fleet {
               "L2 hit",
               Group.REMOTE_COSTS,
               alone("100 B", 100).run("get", JETCACHE, REDISSON),
-              crowded("100 B", 100).run("get", REDISSON, REDISSON_POOLED)),
+              crowded("100 B", 100).run("get", JETCACHE_JEDIS, REDISSON, REDISSON_POOLED)),
           Group.of(
               "l2-sizes",
               "L2 hit by size of value",
@@ -107,7 +107,7 @@ public class L2Hit extends Fleet {
   private static Case crowded(String size, int bytes) {
     return sized(size + ", 64 threads", bytes)
         .threads(64)
-        .run("get", L1L2, JETCACHE, JETCACHE_JEDIS)
+        .run("get", L1L2, JETCACHE)
         .expect(Target.timesBestPeer(2));
   }
 

@@ -22,6 +22,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
 /**
@@ -47,7 +49,7 @@ public class WriteBehind extends Fleet {
               List.of(),
               new Case("Single writes, 64 threads", WriteBehind.class)
                   .threads(64)
-                  .pace(new Pace(10, 4, 400))
+                  .pace(new Pace(12, 6, 400))
                   .headline(FLUSHED)
                   .run(entrant("l1l2", "write", Contender.L1L2))
                   .run(entrant("Redisson, 2 connections", "write", Contender.REDISSON))
@@ -67,6 +69,15 @@ public class WriteBehind extends Fleet {
   private long first;
   private volatile long firstAt;
   private volatile long flushedAt;
+
+  /** JMH's other threads spin through a shared tear-down, which would starve the flushing. */
+  @State(Scope.Thread)
+  public static class Patient {
+    @TearDown(Level.Iteration)
+    public void awaitTheWriter(WriteBehind benchmark) {
+      benchmark.awaitFlushed();
+    }
+  }
 
   private static Entrant entrant(String label, String method, Contender contender) {
     return new Entrant(label, contender.role(), method, Map.of("contender", contender.name()));
@@ -103,12 +114,12 @@ public class WriteBehind extends Fleet {
   }
 
   @Benchmark
-  public void write() {
+  public void write(Patient unused) {
     node.write(key(reserve(1)), source.value());
   }
 
   @Benchmark
-  public void writeAll() {
+  public void writeAll(Patient unused) {
     Map<String, Product> values = new HashMap<>();
     for (long index = reserve(BULK); values.size() < BULK; index++) {
       values.put(key(index), source.value());
@@ -131,7 +142,10 @@ public class WriteBehind extends Fleet {
     return "key-" + index % KEYS;
   }
 
-  private void awaitFlushed() {
+  private synchronized void awaitFlushed() {
+    if (flushed.get() >= next.get()) {
+      return;
+    }
     await("the writer to get every accepted write")
         .pollInSameThread()
         .pollInterval(PAUSE)
