@@ -16,7 +16,10 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Measures the figures in docs/sizing.md. {@code scripts/sizing} runs it. */
+/**
+ * Measures the figures in docs/sizing.md. {@code scripts/sizing} runs each trial in a JVM of its
+ * own, because what an earlier trial leaves is freed late and would count in the next baseline.
+ */
 public final class Sizing {
   private static final int BATCH = 1000;
   private static final int VALUE_LENGTH = 100;
@@ -25,17 +28,16 @@ public final class Sizing {
 
   private Sizing() {}
 
-  public static void main(String[] trials) throws InterruptedException {
-    for (String trial : trials) {
-      switch (trial) {
-        case "entries" -> memory(1, 1_000_000);
-        case "caches" -> memory(200, 1000);
-        case "nodes" -> {
-          heartbeats("standalone", RedisServer.start(), 50);
-          heartbeats("Cluster", RedisCluster.start(), 50);
-        }
-        default -> throw new IllegalArgumentException("There is no trial '" + trial + "'");
+  public static void main(String[] args) throws InterruptedException {
+    String trial = String.join(" ", args);
+    switch (trial) {
+      case "entries" -> memory(1, 1_000_000);
+      case "caches" -> memory(200, 1000);
+      case "nodes" -> {
+        heartbeats("standalone", RedisServer.start(), 50);
+        heartbeats("Cluster", RedisCluster.start(), 50);
       }
+      default -> throw new IllegalArgumentException("There is no trial '" + trial + "'");
     }
   }
 
