@@ -1,9 +1,8 @@
 package io.l1l2.serialization;
 
-import io.l1l2.serialization.ContainerShapes.CollectionShape;
-import io.l1l2.serialization.ContainerShapes.EmptyContainer;
-import io.l1l2.serialization.ContainerShapes.MapShape;
-import io.l1l2.serialization.ContainerShapes.OptionalShape;
+import io.l1l2.serialization.ContainerShape.Elements;
+import io.l1l2.serialization.ContainerShape.EmptyContainer;
+import io.l1l2.serialization.ContainerShape.Entries;
 import io.l1l2.serialization.Slot.Option;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
@@ -135,13 +134,13 @@ final class Containers {
     if (value instanceof List) {
       return List.class;
     } else if (value instanceof Set<?> set) {
-      return value instanceof SortedSet || ContainerShapes.orderOf(set) != null
+      return value instanceof SortedSet || ContainerShape.orderOf(set) != null
           ? NavigableSet.class
           : Set.class;
     } else if (value instanceof IdentityHashMap || value instanceof Properties) {
       return null;
     } else if (value instanceof Map<?, ?> map) {
-      return value instanceof SortedMap || ContainerShapes.orderOf(map) != null
+      return value instanceof SortedMap || ContainerShape.orderOf(map) != null
           ? NavigableMap.class
           : Map.class;
     }
@@ -158,7 +157,9 @@ final class Containers {
       Function<Collection<Object>, Object> finish) {
     boolean sorted = SortedSet.class.isAssignableFrom(type);
     return new Kind(
-        type, (first, slots) -> new CollectionShape(sorted, first, slots.get(0), factory, finish));
+        type,
+        (first, slots) ->
+            new ContainerShape<>(sorted, first, new Elements(slots.get(0)), factory, finish));
   }
 
   private static Kind map(Class<?> type, EmptyContainer<Map<Object, Object>> factory) {
@@ -172,7 +173,9 @@ final class Containers {
     boolean sorted = SortedMap.class.isAssignableFrom(type);
     return new Kind(
         type,
-        (first, slots) -> new MapShape(sorted, first, slots.get(0), slots.get(1), factory, finish));
+        (first, slots) ->
+            new ContainerShape<>(
+                sorted, first, new Entries(slots.get(0), slots.get(1)), factory, finish));
   }
 
   private static Collection<Object> linkedSet(
@@ -199,5 +202,23 @@ final class Containers {
   private static Map<Object, Object> enumMap(
       int size, @Nullable Comparator<Object> order, Class key) {
     return new EnumMap(key);
+  }
+
+  private record OptionalShape(Shape content) implements Shape {
+    @Override
+    @SuppressWarnings("NullAway") // The content is a slot, which takes null.
+    public void write(ValueOutput out, Object value) {
+      out.enter(value);
+      content.write(out, ((Optional<?>) value).orElse(null));
+      out.leave();
+    }
+
+    @Override
+    public Object read(ValueInput in) {
+      in.enter();
+      Object value = content.read(in);
+      in.leave();
+      return Optional.ofNullable(value);
+    }
   }
 }

@@ -12,7 +12,7 @@ import java.util.HexFormat;
  */
 public final class KeyText {
   /** The greatest size of escaped text, in UTF-8 bytes. */
-  public static final int MAX_BYTES = 1024;
+  static final int MAX_BYTES = 1024;
 
   private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
@@ -21,7 +21,7 @@ public final class KeyText {
   /**
    * Returns the escaped text, which is the argument itself if nothing needs escaping.
    *
-   * @throws IllegalArgumentException if the result would exceed {@link #MAX_BYTES}
+   * @throws IllegalArgumentException if the result would exceed 1,024 bytes of UTF-8
    */
   public static String escape(String text) {
     checkSize(text.length());

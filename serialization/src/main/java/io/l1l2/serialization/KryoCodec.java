@@ -16,7 +16,7 @@ import java.util.Collection;
  */
 public final class KryoCodec {
   /** How many objects, collections and arrays may lie one inside another. */
-  public static final int MAX_DEPTH = 128;
+  static final int MAX_DEPTH = 128;
 
   private KryoCodec() {}
 

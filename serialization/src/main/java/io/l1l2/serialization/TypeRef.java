@@ -1,14 +1,11 @@
 package io.l1l2.serialization;
 
-import static java.util.Objects.requireNonNull;
-
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
 import java.lang.reflect.WildcardType;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /** Names a generic type: {@code new TypeRef<List<Rule>>() {}}. */
 public abstract class TypeRef<T> {
@@ -30,15 +27,6 @@ public abstract class TypeRef<T> {
     refuseVariables(type);
   }
 
-  private TypeRef(Type type) {
-    this.type = requireNonNull(type, "type");
-  }
-
-  /** Returns a reference to a type that was found by reflection. */
-  public static TypeRef<?> of(Type type) {
-    return new TypeRef<Object>(type) {};
-  }
-
   /** Returns the type. */
   public final Type type() {
     return type;
@@ -55,16 +43,6 @@ public abstract class TypeRef<T> {
     } else if (part instanceof GenericArrayType array) {
       refuseVariables(array.getGenericComponentType());
     }
-  }
-
-  @Override
-  public final boolean equals(@Nullable Object other) {
-    return other instanceof TypeRef<?> that && type.equals(that.type);
-  }
-
-  @Override
-  public final int hashCode() {
-    return type.hashCode();
   }
 
   @Override

@@ -206,8 +206,6 @@ class RefusalsTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> new TypeRef<List<? extends T[]>>() {})
         .withMessageContaining("type variable T");
-    TypeRef<?> strings = new TypeRef<List<String>>() {};
-    assertThat(TypeRef.of(strings.type())).isEqualTo(strings).hasSameHashCodeAs(strings);
   }
 
   private static Node chain(int length) {
