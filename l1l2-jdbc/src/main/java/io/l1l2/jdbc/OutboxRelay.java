@@ -56,12 +56,7 @@ public final class OutboxRelay implements MeterBinder, AutoCloseable {
   /** Publishes the {@link #stats} as {@code l1l2.outbox.*} meters, until the relay is closed. */
   @Override
   public void bindTo(MeterRegistry registry) {
-    bindTo(registry, Tags.empty());
-  }
-
-  /** The same with further tags, to tell apart one node's relays on several databases. */
-  public void bindTo(MeterRegistry registry, Tags extraTags) {
-    Tags tags = extraTags.and("namespace", table.namespace, "table", table.name.text());
+    Tags tags = Tags.of("namespace", table.namespace, "table", table.name.text());
     List.of(
             TimeGauge.builder("l1l2.outbox.lag", rounds, MILLISECONDS, r -> r.lag().toMillis())
                 .tags(tags)
