@@ -37,9 +37,9 @@ public class SpringHit extends Fleet {
               Group.LOCAL_COSTS,
               new Case("@Cacheable hit, 1 thread", SpringHit.class)
                   .pace(Pace.REMOTE)
-                  .run(on(SpringContender.STARTER))
-                  .run(on(SpringContender.CAFFEINE_MANAGER))
-                  .run(on(SpringContender.REDIS_MANAGER))
+                  .run(on(SpringContender.STARTER, "l1l2 starter", Role.OURS))
+                  .run(on(SpringContender.CAFFEINE_MANAGER, "CaffeineCacheManager", Role.BASELINE))
+                  .run(on(SpringContender.REDIS_MANAGER, "RedisCacheManager", Role.PEER))
                   .expect(
                       Target.atMost(1, Metric.TIME, Role.BASELINE, "CaffeineCacheManager"),
                       Target.times(20, Role.PEER, "RedisCacheManager"))));
@@ -77,8 +77,8 @@ public class SpringHit extends Fleet {
   private Object[] keys;
   private long listingsBefore;
 
-  private static Entrant on(SpringContender manager) {
-    return new Entrant(manager.label(), manager.role(), "get", Map.of("manager", manager.name()));
+  private static Entrant on(SpringContender manager, String label, Role role) {
+    return new Entrant(label, role, "get", Map.of("manager", manager.name()));
   }
 
   @Override

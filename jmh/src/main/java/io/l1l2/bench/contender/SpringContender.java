@@ -17,25 +17,9 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 
 /** The cache managers that {@code @Cacheable} is measured on. Only ours loads the starter. */
 public enum SpringContender {
-  STARTER("l1l2 starter", Role.OURS),
-  CAFFEINE_MANAGER("CaffeineCacheManager", Role.BASELINE),
-  REDIS_MANAGER("RedisCacheManager", Role.PEER);
-
-  private final String label;
-  private final Role role;
-
-  SpringContender(String label, Role role) {
-    this.label = label;
-    this.role = role;
-  }
-
-  public String label() {
-    return label;
-  }
-
-  public Role role() {
-    return role;
-  }
+  STARTER,
+  CAFFEINE_MANAGER,
+  REDIS_MANAGER;
 
   /** A context with caching enabled, for the caller to add beans to and refresh. */
   public AnnotationConfigApplicationContext context(NodeSpec spec) {
