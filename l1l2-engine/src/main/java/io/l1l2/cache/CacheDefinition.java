@@ -31,29 +31,7 @@ public final class CacheDefinition<K, V> {
   private final Type valueType;
   private final List<Class<?>> subtypes = new ArrayList<>();
 
-  private Duration ttl = Duration.ofMinutes(10);
-  private Duration localTtl = Duration.ofSeconds(5);
-  private long localMaximumSize = 10_000;
-  private Duration absentTtl = Duration.ofSeconds(30);
-  private int maxAbsentEntries = 10_000;
-  private double ttlJitter = 0.1;
-  private boolean refreshAhead = true;
-  private Duration loadTimeout = Duration.ofSeconds(10);
-  private Duration waitLimit = Duration.ofSeconds(10);
-  private int maxConcurrentLoads = 64;
-  private int maxWaitingLoads = 10_000;
-  private int maxLoadsPerSecond;
-  private int circuitBreakerFailures;
-  private Duration circuitBreakerDelay = Duration.ZERO;
-  private Duration reloadInterval = Duration.ofMillis(100);
-  private Duration staleWhileRevalidate = Duration.ZERO;
-  private Duration staleIfErrorAge = Duration.ZERO;
-  private Duration softTimeout = Duration.ZERO;
-  private Duration softTimeoutAge = Duration.ZERO;
-  private Duration sourceLag = Duration.ZERO;
-  private Duration auditInterval = Duration.ZERO;
-  private int maxValueBytes = ValueFormat.DEFAULT_MAX_VALUE_BYTES;
-
+  private final CachePolicy policy = new CachePolicy();
   private @Nullable BulkLoader<K, V> bulkLoader;
   private @Nullable Codec<V> codec;
   private @Nullable KeyCodec<K> keyCodec;
@@ -73,21 +51,22 @@ public final class CacheDefinition<K, V> {
   /** The greatest age of a value, counted from when its load began. Default 10 minutes. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> ttl(Duration ttl) {
-    this.ttl = Settings.positive("ttl", ttl);
+    policy.ttl = Settings.positive("ttl", ttl);
     return this;
   }
 
   /** How long L1 is trusted without word from Redis: the bound on staleness. Default 5 s. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> localTtl(Duration localTtl) {
-    this.localTtl = Settings.positive("localTtl", localTtl);
+    policy.localTtl = Settings.positive("localTtl", localTtl);
     return this;
   }
 
   /** How many values L1 holds, besides watched keys. Default 10,000. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> localMaximumSize(long size) {
-    localMaximumSize = Settings.between("localMaximumSize", size, 0L, (long) Integer.MAX_VALUE);
+    policy.localMaximumSize =
+        Settings.between("localMaximumSize", size, 0L, (long) Integer.MAX_VALUE);
     return this;
   }
 
@@ -111,7 +90,7 @@ public final class CacheDefinition<K, V> {
   /** How long "absent" is cached, at most {@code ttl}. Zero caches no absence. Default 30 s. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> absentTtl(Duration absentTtl) {
-    this.absentTtl = Settings.notNegative("absentTtl", absentTtl);
+    policy.absentTtl = Settings.notNegative("absentTtl", absentTtl);
     return this;
   }
 
@@ -121,7 +100,7 @@ public final class CacheDefinition<K, V> {
    */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> maxAbsentEntries(int count) {
-    maxAbsentEntries = Settings.atLeast("maxAbsentEntries", count, 1);
+    policy.maxAbsentEntries = Settings.atLeast("maxAbsentEntries", count, 1);
     return this;
   }
 
@@ -142,21 +121,21 @@ public final class CacheDefinition<K, V> {
   /** The greatest share, up to 0.5, by which a lifetime is shortened at random. Default 0.1. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> ttlJitter(double share) {
-    ttlJitter = Settings.between("ttlJitter", share, 0.0, 0.5);
+    policy.ttlJitter = Settings.between("ttlJitter", share, 0.0, 0.5);
     return this;
   }
 
   /** Whether keys that are being read are renewed in the background. Default true. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> refreshAhead(boolean enabled) {
-    refreshAhead = enabled;
+    policy.refreshAhead = enabled;
     return this;
   }
 
   /** How long a loader may run before its thread is interrupted and reads fail. Default 10 s. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> loadTimeout(Duration timeout) {
-    loadTimeout = Settings.positive("loadTimeout", timeout);
+    policy.loadTimeout = Settings.positive("loadTimeout", timeout);
     return this;
   }
 
@@ -166,43 +145,44 @@ public final class CacheDefinition<K, V> {
    */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> waitLimit(Duration limit) {
-    waitLimit = Settings.notNegative("waitLimit", limit);
+    policy.waitLimit = Settings.notNegative("waitLimit", limit);
     return this;
   }
 
   /** The bulkhead: how many loader calls this node runs at once. Default 64. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> maxConcurrentLoads(int count) {
-    maxConcurrentLoads = Settings.atLeast("maxConcurrentLoads", count, 1);
+    policy.maxConcurrentLoads = Settings.atLeast("maxConcurrentLoads", count, 1);
     return this;
   }
 
   /** How many loads may wait for the bulkhead; more are rejected at once. Default 10,000. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> maxWaitingLoads(int count) {
-    maxWaitingLoads = Settings.atLeast("maxWaitingLoads", count, 0);
+    policy.maxWaitingLoads = Settings.atLeast("maxWaitingLoads", count, 0);
     return this;
   }
 
   /** How many loader calls this node starts in each second. Default: no limit. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> maxLoadsPerSecond(int count) {
-    maxLoadsPerSecond = Settings.atLeast("maxLoadsPerSecond", count, 1);
+    policy.maxLoadsPerSecond = Settings.atLeast("maxLoadsPerSecond", count, 1);
     return this;
   }
 
   /** After this many failed loads in a row, rejects loads for {@code delay}. Default: off. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> circuitBreaker(int failures, Duration delay) {
-    circuitBreakerFailures = Settings.between("circuitBreaker failures", failures, 1, 100_000);
-    circuitBreakerDelay = Settings.positive("circuitBreaker delay", delay);
+    policy.circuitBreakerFailures =
+        Settings.between("circuitBreaker failures", failures, 1, 100_000);
+    policy.circuitBreakerDelay = Settings.positive("circuitBreaker delay", delay);
     return this;
   }
 
   /** The least time between loads of a key that changes faster than it loads. Default 100 ms. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> reloadInterval(Duration interval) {
-    reloadInterval =
+    policy.reloadInterval =
         Settings.between("reloadInterval", interval, Duration.ZERO, Duration.ofSeconds(10));
     return this;
   }
@@ -210,14 +190,14 @@ public final class CacheDefinition<K, V> {
   /** For this long after expiry, serves the value while it is reloaded. Default: off. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> staleWhileRevalidate(Duration afterExpiry) {
-    staleWhileRevalidate = Settings.positive("staleWhileRevalidate", afterExpiry);
+    policy.staleWhileRevalidate = Settings.positive("staleWhileRevalidate", afterExpiry);
     return this;
   }
 
   /** If a load fails, serves this node's expired value, up to this age. Default: off. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> staleIfError(Duration greatestAge) {
-    staleIfErrorAge = Settings.positive("staleIfError", greatestAge);
+    policy.staleIfErrorAge = Settings.positive("staleIfError", greatestAge);
     return this;
   }
 
@@ -227,8 +207,8 @@ public final class CacheDefinition<K, V> {
    */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> softTimeout(Duration wait, Duration greatestAge) {
-    softTimeout = Settings.positive("softTimeout", wait);
-    softTimeoutAge = Settings.positive("softTimeout age", greatestAge);
+    policy.softTimeout = Settings.positive("softTimeout", wait);
+    policy.softTimeoutAge = Settings.positive("softTimeout age", greatestAge);
     return this;
   }
 
@@ -245,14 +225,14 @@ public final class CacheDefinition<K, V> {
    */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> sourceLag(Duration lag) {
-    sourceLag = Settings.between("sourceLag", lag, Duration.ZERO, MAX_SOURCE_LAG);
+    policy.sourceLag = Settings.between("sourceLag", lag, Duration.ZERO, MAX_SOURCE_LAG);
     return this;
   }
 
   /** Compares at most one served value per interval with the source. Default: off. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> audit(Duration interval) {
-    auditInterval = Settings.positive("audit", interval);
+    policy.auditInterval = Settings.positive("audit", interval);
     return this;
   }
 
@@ -280,7 +260,7 @@ public final class CacheDefinition<K, V> {
   /** The greatest size of an encoded value before compression, up to 256 MiB. Default 8 MiB. */
   @CanIgnoreReturnValue
   public CacheDefinition<K, V> maxValueBytes(int bytes) {
-    maxValueBytes = Settings.between("maxValueBytes", bytes, 1, 256 << 20);
+    policy.maxValueBytes = Settings.between("maxValueBytes", bytes, 1, 256 << 20);
     return this;
   }
 
@@ -300,43 +280,14 @@ public final class CacheDefinition<K, V> {
   }
 
   private TieredCache<K, V> create(@Nullable BulkLoader<K, V> loader) {
-    boolean needsLoader = !staleWhileRevalidate.plus(softTimeout).plus(auditInterval).isZero();
-    refuseIf(
-        needsLoader && loader == null, "staleWhileRevalidate, softTimeout and audit need a loader");
-    refuseIf(codec != null && !subtypes.isEmpty(), "subtypes apply only to the default codec");
-    refuseUnlessPastTtl("staleIfError", staleIfErrorAge);
-    refuseUnlessPastTtl("softTimeout", softTimeoutAge);
-    var policy =
-        new CachePolicy(
-            ttl,
-            localTtl,
-            localMaximumSize,
-            absentTtl.compareTo(ttl) < 0 ? absentTtl : ttl,
-            maxAbsentEntries,
-            ttlJitter,
-            refreshAhead,
-            loadTimeout,
-            waitLimit,
-            maxConcurrentLoads,
-            maxWaitingLoads,
-            maxLoadsPerSecond,
-            circuitBreakerFailures,
-            circuitBreakerDelay,
-            reloadInterval,
-            staleWhileRevalidate,
-            staleIfErrorAge,
-            softTimeout,
-            softTimeoutAge,
-            sourceLag,
-            auditInterval,
-            maxValueBytes);
+    refuseContradictions(loader != null);
     Codec<V> values = codec != null ? codec : KryoCodec.of(valueType, subtypes);
     return node.add(
         new CacheSpec<>(
             name,
-            policy,
+            policy.snapshot(),
             keyCodec != null ? keyCodec : KeyCodec.of(keyType),
-            new ValueFormat<>(values, maxValueBytes),
+            new ValueFormat<>(values, policy.maxValueBytes),
             loader,
             bulkLoader,
             tags,
@@ -345,10 +296,24 @@ public final class CacheDefinition<K, V> {
             sourceVersion));
   }
 
+  private void refuseContradictions(boolean hasLoader) {
+    boolean loadsInBackground =
+        !policy.staleWhileRevalidate.isZero()
+            || !policy.softTimeout.isZero()
+            || !policy.auditInterval.isZero();
+    refuseIf(
+        loadsInBackground && !hasLoader,
+        "staleWhileRevalidate, softTimeout and audit need a loader");
+    refuseIf(codec != null && !subtypes.isEmpty(), "subtypes apply only to the default codec");
+    refuseUnlessPastTtl("staleIfError", policy.staleIfErrorAge);
+    refuseUnlessPastTtl("softTimeout", policy.softTimeoutAge);
+  }
+
   private void refuseUnlessPastTtl(String setting, Duration age) {
     refuseIf(
-        !age.isZero() && age.compareTo(ttl) <= 0,
-        "the greatest age of %s (%s) must be more than ttl (%s)".formatted(setting, age, ttl));
+        !age.isZero() && age.compareTo(policy.ttl) <= 0,
+        "the greatest age of %s (%s) must be more than ttl (%s)"
+            .formatted(setting, age, policy.ttl));
   }
 
   private void refuseIf(boolean contradictory, String reason) {

@@ -127,6 +127,17 @@ class BuilderRefusalsTest {
   }
 
   @Test
+  void aBuiltCacheKeepsItsPolicy() {
+    var definition = define().ttl(Duration.ofSeconds(7));
+    CachePolicy policy = definition.build().policy();
+
+    definition.ttl(Duration.ofHours(1));
+
+    assertThat(policy.ttl()).hasSeconds(7);
+    assertThat(policy.absentTtl()).hasSeconds(7);
+  }
+
+  @Test
   void theDefaultsAreFinite() {
     assertThat(define().build().policy())
         .returns(Duration.ofMinutes(10), CachePolicy::ttl)

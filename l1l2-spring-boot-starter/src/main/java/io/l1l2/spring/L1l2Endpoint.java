@@ -6,7 +6,10 @@ import io.l1l2.cache.NodeStats;
 import io.l1l2.cache.Target;
 import io.l1l2.cache.TieredCache;
 import io.l1l2.cache.TieredCaches;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -15,24 +18,25 @@ import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.util.ReflectionUtils;
 
 /** Shows each cache's policy, counters and hot keys on this node, and invalidates on all nodes. */
 @Endpoint(id = "l1l2")
-public final class L1l2Endpoint {
+final class L1l2Endpoint {
   private final TieredCaches caches;
   private final @Nullable TieredCacheManager manager;
 
   /** The link to Redis, and the caches by name. */
-  public record NodeReport(NodeStats redis, SortedMap<String, CacheReport> caches) {}
+  record NodeReport(NodeStats redis, SortedMap<String, CacheReport> caches) {}
 
   /** One cache. */
-  public record CacheReport(CachePolicy policy, CacheStats stats, List<KeyReport> hotKeys) {}
+  record CacheReport(Map<String, Object> policy, CacheStats stats, List<KeyReport> hotKeys) {}
 
   /** A hot key, in the text that {@link #invalidateKey} takes. */
-  public record KeyReport(String key, double readsPerSecond) {}
+  record KeyReport(String key, double readsPerSecond) {}
 
   /** Whether Redis confirmed an invalidation; if not, it is queued on this node. */
-  public record Outcome(boolean acknowledged) {}
+  record Outcome(boolean acknowledged) {}
 
   L1l2Endpoint(TieredCaches caches, @Nullable TieredCacheManager manager) {
     this.caches = caches;
@@ -41,7 +45,7 @@ public final class L1l2Endpoint {
 
   /** Reports on every cache. */
   @ReadOperation
-  public NodeReport node() {
+  NodeReport node() {
     SortedMap<String, CacheReport> reports = new TreeMap<>();
     caches.caches().forEach((name, cache) -> reports.put(name, report(cache)));
     return new NodeReport(caches.stats(), reports);
@@ -49,7 +53,7 @@ public final class L1l2Endpoint {
 
   /** Reports on one cache, or returns null if this node has none of that name. */
   @ReadOperation
-  public @Nullable CacheReport cache(@Selector String cache) {
+  @Nullable CacheReport cache(@Selector String cache) {
     TieredCache<?, ?> found = caches.caches().get(cache);
     return found == null ? null : report(found);
   }
@@ -60,7 +64,7 @@ public final class L1l2Endpoint {
    * @param key is optional; Boot 3 knows that from Spring's annotation alone
    */
   @DeleteOperation
-  public Outcome invalidateKey(
+  Outcome invalidateKey(
       @Selector String cache, @org.springframework.lang.Nullable @Nullable String key) {
     try {
       if (!caches.caches().containsKey(cache)) {
@@ -71,7 +75,7 @@ public final class L1l2Endpoint {
           key == null
               ? List.of(new Target.Cache(cache))
               : annotated != null
-                  ? annotated.store.targetsOfText(key)
+                  ? annotated.store.targets(annotated.store.keys.decode(key))
                   : List.of(new Target.Key(cache, key)));
     } catch (IllegalArgumentException e) {
       throw badRequest(e);
@@ -80,7 +84,7 @@ public final class L1l2Endpoint {
 
   /** Invalidates every key with a tag. */
   @DeleteOperation
-  public Outcome invalidateTag(String tag) {
+  Outcome invalidateTag(String tag) {
     try {
       return invalidate(List.of(new Target.Tag(tag)));
     } catch (IllegalArgumentException e) {
@@ -98,10 +102,21 @@ public final class L1l2Endpoint {
 
   private static <K> CacheReport report(TieredCache<K, ?> cache) {
     return new CacheReport(
-        cache.policy(),
+        settingsOf(cache.policy()),
         cache.stats(),
         cache.hotKeys().stream()
             .map(hot -> new KeyReport(cache.target(hot.key()).key(), hot.readsPerSecond()))
             .toList());
+  }
+
+  /** By accessor, since a JSON mapper finds no properties in a class that has no getters. */
+  private static Map<String, Object> settingsOf(CachePolicy policy) {
+    Map<String, Object> settings = new TreeMap<>();
+    for (Method accessor : CachePolicy.class.getDeclaredMethods()) {
+      if (Modifier.isPublic(accessor.getModifiers())) {
+        settings.put(accessor.getName(), ReflectionUtils.invokeMethod(accessor, policy));
+      }
+    }
+    return settings;
   }
 }

@@ -53,7 +53,9 @@ class ActuatorTest {
       assertThat(observed).containsOnlyOnce("l1l2.source.call");
 
       assertThat(call("GET", "metrics/cache.gets?tag=cache:prices")).startsWith("200");
-      assertThat(call("GET", "l1l2")).startsWith("200").contains("\"ttl\":\"PT7M\"", "shardsDown");
+      assertThat(call("GET", "l1l2"))
+          .startsWith("200")
+          .contains("\"ttl\":\"PT7M\"", "\"ttlJitter\":0.1", "shardsDown");
       Apps.soon()
           .until(
               () -> prices.of(42) == 1 && call("GET", "l1l2/prices").contains("\"key\":\"#42\""));
