@@ -21,6 +21,9 @@ final class Keys implements KeyCodec<Object> {
   /** So many characters fit the engine's limit even if each of them has to be escaped. */
   private static final int MAX_LENGTH = 170;
 
+  /** Room for several times the default L1. */
+  private static final int MAX_REMEMBERED_KEYS = 50_000;
+
   private static final int MAX_REMEMBERED_LENGTH = 1024;
   private static final String LOOSE = "#~";
   private static final Pattern NUMBER = Pattern.compile("0|-?[1-9]\\d{0,18}");
@@ -33,11 +36,9 @@ final class Keys implements KeyCodec<Object> {
   private final Map<Object, Spelled> remembered = new ConcurrentHashMap<>();
 
   private final String cache;
-  private final long capacity;
 
-  Keys(String cache, long capacity) {
+  Keys(String cache) {
     this.cache = cache;
-    this.capacity = capacity;
   }
 
   Object toEngine(Object key) {
@@ -88,7 +89,7 @@ final class Keys implements KeyCodec<Object> {
     }
     var spelled = new Spelled(text);
     if (spelling.isConstant() && small) {
-      if (remembered.size() >= capacity) {
+      if (remembered.size() >= MAX_REMEMBERED_KEYS) {
         remembered.clear();
       }
       remembered.put(key, spelled);

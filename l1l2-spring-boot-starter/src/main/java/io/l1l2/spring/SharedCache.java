@@ -42,7 +42,7 @@ class SharedCache implements Cache {
 
   /** Runs a write of a key, or for null of all keys. */
   void write(@Nullable Object key, Runnable write) {
-    store.written(key).join();
+    store.writes.await(key);
     write.run();
   }
 
@@ -87,9 +87,7 @@ class SharedCache implements Cache {
   public <T> @Nullable T get(Object key, Callable<T> loader) {
     Object engineKey = store.keys.toEngine(key);
     if (transaction() == null) {
-      if (store.unsettled.get() != 0) {
-        store.written(engineKey).join();
-      }
+      store.writes.await(engineKey);
       return (T) store.engine.get(engineKey, same -> load(key, loader));
     }
     // Nobody may join a load that can see uncommitted data.
@@ -136,7 +134,8 @@ class SharedCache implements Cache {
     return (CompletableFuture<T>)
         handOut(
             store
-                .written(engineKey)
+                .writes
+                .after(engineKey)
                 .thenCompose(
                     done -> store.engine.async().get(engineKey, same -> load(key, awaited)))
                 .exceptionallyCompose(failure -> CompletableFuture.failedFuture(causeOf(failure))));
@@ -230,14 +229,14 @@ class SharedCache implements Cache {
   }
 
   private Lookup<Object> lookup(Object engineKey) {
-    if (store.unsettled.get() != 0) {
+    if (store.transactions.get() != 0) {
       Transaction transaction = transaction();
       Lookup<Object> own = transaction == null ? null : transaction.lookup(store, engineKey);
       if (own != null) {
         return own;
       }
-      store.written(engineKey).join();
     }
+    store.writes.await(engineKey);
     return store.engine.lookup(engineKey);
   }
 
@@ -245,7 +244,7 @@ class SharedCache implements Cache {
   private CompletableFuture<Lookup<Object>> lookupAsync(Object engineKey) {
     return transaction() != null
         ? completedFuture(lookup(engineKey))
-        : store.written(engineKey).thenCompose(done -> store.engine.async().lookup(engineKey));
+        : store.writes.after(engineKey).thenCompose(done -> store.engine.async().lookup(engineKey));
   }
 
   private @Nullable ValueWrapper wrap(Object engineKey, Lookup<Object> found) {

@@ -1,6 +1,6 @@
 package io.l1l2.spring;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
+import static io.l1l2.spring.BackgroundWrites.EVERY_KEY;
 
 import io.l1l2.cache.CacheDefinition;
 import io.l1l2.cache.Target;
@@ -8,44 +8,28 @@ import io.l1l2.cache.TieredCache;
 import io.l1l2.cache.TieredCaches;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One engine cache as Spring's side uses it, with no thought of transactions. Its methods take
  * engine keys.
  */
 final class Store {
-  private static final Logger log = LoggerFactory.getLogger(Store.class);
-  private static final Object EVERY_KEY = new Object();
-  private static final CompletableFuture<?> DONE = completedFuture(null);
-
-  /** How many keys {@link Keys} remembers, which is room for several times the default L1. */
-  private static final int REMEMBERED_KEYS = 50_000;
-
   final TieredCache<Object, Object> engine;
   final Keys keys;
   final ValueCodec values;
   final Executor executor;
 
-  /**
-   * Open transactions that have used this cache, plus background writes. While there are none, a
-   * read goes straight to the engine.
-   */
-  final AtomicInteger unsettled = new AtomicInteger();
-
-  private final TieredCaches node;
+  final BackgroundWrites writes;
   final boolean allowsNull;
 
-  /** The last background write of each key, or of {@link #EVERY_KEY}. */
-  private final Map<Object, CompletableFuture<?>> writing = new ConcurrentHashMap<>();
+  /** Open transactions that have used this cache. While there are none, a read consults none. */
+  final AtomicInteger transactions = new AtomicInteger();
+
+  private final TieredCaches node;
 
   Store(
       TieredCaches node,
@@ -58,7 +42,8 @@ final class Store {
     this.values = values;
     this.allowsNull = allowsNull;
     this.executor = executor;
-    keys = new Keys(name, REMEMBERED_KEYS);
+    keys = new Keys(name);
+    writes = new BackgroundWrites(name, executor);
     engine = definition.codec(values).keyCodec(keys).tags(key -> Keys.tags(name, key)).build();
   }
 
@@ -96,47 +81,13 @@ final class Store {
         : Stream.concat(Stream.of(engine.target(key)), keys.lookAlikes(key).stream()).toList();
   }
 
-  List<Target> targetsOfText(String text) {
-    return targets(keys.decode(text));
-  }
-
   /** Writes a key, or for null all keys, off the caller's thread and after its earlier writes. */
-  synchronized void inBackground(@Nullable Object key, Runnable write) {
+  void inBackground(@Nullable Object key, Runnable write) {
     // A write also covers the key's look-alikes, so their reads and writes wait for it too.
-    List<Object> slots =
+    writes.submit(
         targets(key).stream()
             .map(target -> target instanceof Target.Key one ? keys.decode(one.key()) : EVERY_KEY)
-            .toList();
-    unsettled.incrementAndGet();
-    var done = new CompletableFuture<Void>();
-    CompletableFuture<?> earlier =
-        CompletableFuture.allOf(
-            slots.stream()
-                .map(slot -> written(slot.equals(EVERY_KEY) ? null : slot))
-                .toArray(CompletableFuture[]::new));
-    slots.forEach(slot -> writing.put(slot, done));
-    var unused =
-        earlier
-            .thenRunAsync(write, executor)
-            .whenComplete(
-                (result, failure) -> {
-                  if (failure != null) {
-                    log.error("Cache '{}' could not write a key", engine.name(), failure);
-                  }
-                  slots.forEach(slot -> writing.remove(slot, done));
-                  unsettled.decrementAndGet();
-                  done.complete(null);
-                });
-  }
-
-  /** Completes after the background writes that concern the key, or for null any key. */
-  CompletableFuture<?> written(@Nullable Object key) {
-    if (writing.isEmpty()) {
-      return DONE;
-    }
-    return key == null
-        ? CompletableFuture.allOf(writing.values().toArray(CompletableFuture[]::new))
-        : CompletableFuture.allOf(
-            writing.getOrDefault(key, DONE), writing.getOrDefault(EVERY_KEY, DONE));
+            .toList(),
+        write);
   }
 }

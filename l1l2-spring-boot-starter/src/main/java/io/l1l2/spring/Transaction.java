@@ -178,7 +178,7 @@ final class Transaction implements TransactionSynchronization {
         (store, changes) -> {
           try {
             if (!changes.evicted.isEmpty()) {
-              store.written(null).join(); // An earlier put must not land after the eviction.
+              store.writes.await(null); // An earlier put must not land after the eviction.
             }
             store.invalidate(changes.evicted);
             changes.fills.forEach(
@@ -190,7 +190,7 @@ final class Transaction implements TransactionSynchronization {
           } catch (RuntimeException e) {
             log.error("Cache '{}' failed after a transaction", store.engine.name(), e);
           } finally {
-            store.unsettled.decrementAndGet();
+            store.transactions.decrementAndGet();
           }
         });
     caches.clear();
@@ -206,7 +206,7 @@ final class Transaction implements TransactionSynchronization {
     return caches.computeIfAbsent(
         store,
         first -> {
-          store.unsettled.incrementAndGet();
+          store.transactions.incrementAndGet();
           return new Changes();
         });
   }
