@@ -32,11 +32,18 @@ final class CallCache extends SharedCache {
   private @Nullable Transaction callers;
 
   CallCache(Store store, CacheOperationInvocationContext<?> call) {
+    this(store, call, transactionOfWrite(call));
+  }
+
+  CallCache(Store store, CacheOperationInvocationContext<?> call, @Nullable Transaction callers) {
     super(store);
     this.call = call;
-    if (!(call.getOperation() instanceof CacheableOperation)) {
-      callers = Transaction.current();
-    }
+    this.callers = callers;
+  }
+
+  /** Asked on the caller's thread. A read asks only once it has missed, which spares hits. */
+  static @Nullable Transaction transactionOfWrite(CacheOperationInvocationContext<?> call) {
+    return call.getOperation() instanceof CacheableOperation ? null : Transaction.current();
   }
 
   void precede(List<CallCache> caches) {

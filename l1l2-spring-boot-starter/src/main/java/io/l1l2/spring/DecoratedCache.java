@@ -18,11 +18,13 @@ final class DecoratedCache implements Cache {
 
   private final Cache decorator;
   private final CacheOperationInvocationContext<?> call;
+  private final @Nullable Transaction callers;
   private final Map<Store, CallCache> views = new ConcurrentHashMap<>();
 
   DecoratedCache(Cache decorator, CacheOperationInvocationContext<?> call) {
     this.decorator = decorator;
     this.call = call;
+    callers = CallCache.transactionOfWrite(call);
   }
 
   /** The view that a call which came through a decorator belongs to, or null for any other. */
@@ -30,7 +32,8 @@ final class DecoratedCache implements Cache {
     DecoratedCache serving = SERVING.get();
     return serving == null
         ? null
-        : serving.views.computeIfAbsent(store, same -> new CallCache(store, serving.call));
+        : serving.views.computeIfAbsent(
+            store, same -> new CallCache(store, serving.call, serving.callers));
   }
 
   private <T extends @Nullable Object> T serve(Supplier<T> operation) {
@@ -41,6 +44,15 @@ final class DecoratedCache implements Cache {
     } finally {
       SERVING.set(outer);
     }
+  }
+
+  private void run(Runnable operation) {
+    var unused =
+        serve(
+            () -> {
+              operation.run();
+              return this;
+            });
   }
 
   @Override
@@ -55,12 +67,7 @@ final class DecoratedCache implements Cache {
 
   @Override
   public void put(Object key, @Nullable Object value) {
-    var unused =
-        serve(
-            () -> {
-              decorator.put(key, value);
-              return this;
-            });
+    run(() -> decorator.put(key, value));
   }
 
   @Override
@@ -90,21 +97,21 @@ final class DecoratedCache implements Cache {
 
   @Override
   public void evict(Object key) {
-    decorator.evict(key);
+    run(() -> decorator.evict(key));
   }
 
   @Override
   public boolean evictIfPresent(Object key) {
-    return decorator.evictIfPresent(key);
+    return serve(() -> decorator.evictIfPresent(key));
   }
 
   @Override
   public void clear() {
-    decorator.clear();
+    run(decorator::clear);
   }
 
   @Override
   public boolean invalidate() {
-    return decorator.invalidate();
+    return serve(decorator::invalidate);
   }
 }

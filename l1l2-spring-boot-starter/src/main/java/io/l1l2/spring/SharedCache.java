@@ -3,6 +3,7 @@ package io.l1l2.spring;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.l1l2.cache.Lookup;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -182,25 +183,29 @@ class SharedCache implements Cache {
 
   @Override
   public void evict(Object key) {
-    evictOrDefer(store.keys.toEngine(key));
+    serving().evictOrDefer(store.keys.toEngine(key));
   }
 
   @Override
   public void clear() {
-    evictOrDefer(null);
+    serving().evictOrDefer(null);
   }
 
   /** Returns false, which the contract allows where it is not known whether the key was there. */
   @Override
   public boolean evictIfPresent(Object key) {
-    evictAtOnce(store.keys.toEngine(key));
+    serving().evictAtOnce(store.keys.toEngine(key));
     return false;
   }
 
   @Override
   public boolean invalidate() {
-    evictAtOnce(null);
+    serving().evictAtOnce(null);
     return false;
+  }
+
+  private SharedCache serving() {
+    return Objects.requireNonNullElse(decoratedCall(), this);
   }
 
   private void evictOrDefer(@Nullable Object engineKey) {

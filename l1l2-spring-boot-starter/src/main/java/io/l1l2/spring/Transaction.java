@@ -50,6 +50,7 @@ final class Transaction implements TransactionSynchronization {
 
   private final Map<Store, Changes> caches = new HashMap<>();
   private final @Nullable Long begunAt = TransactionClock.begunAt();
+  private boolean completing;
   private boolean ended;
   private boolean committed;
 
@@ -75,7 +76,8 @@ final class Transaction implements TransactionSynchronization {
 
   /** Whether a callback that came before this one's last has already begun another transaction. */
   private synchronized boolean isOver() {
-    return ended && !TransactionSynchronizationManager.getSynchronizations().contains(this);
+    return (completing || ended)
+        && !TransactionSynchronizationManager.getSynchronizations().contains(this);
   }
 
   /** The transaction's own answer for a key, or null if the shared one holds for it too. */
@@ -154,6 +156,11 @@ final class Transaction implements TransactionSynchronization {
       changes.held.clear();
       changes.fills.clear();
     }
+  }
+
+  @Override
+  public synchronized void beforeCompletion() {
+    completing = true;
   }
 
   @Override

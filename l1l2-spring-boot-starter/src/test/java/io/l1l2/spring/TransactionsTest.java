@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.zaxxer.hikari.HikariDataSource;
 import io.l1l2.testkit.FaultProxy;
 import io.l1l2.testkit.PostgresServer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.cache.annotation.CacheConfig;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
@@ -131,6 +133,16 @@ class TransactionsTest {
     public String save(String id, String name) {
       update(id, name);
       return name;
+    }
+
+    @CachePut(key = "#id")
+    public CompletableFuture<String> putLater(String id, CompletableFuture<String> result) {
+      return result;
+    }
+
+    @CacheEvict(key = "#id")
+    public CompletableFuture<String> evictLater(String id, CompletableFuture<String> result) {
+      return result;
     }
 
     @Transactional
@@ -309,6 +321,67 @@ class TransactionsTest {
     assertThat(a.plain(other)).isEqualTo("outer");
   }
 
+  /** The callback runs before the caches' own, so the outer transaction is still on the thread. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aTransactionBegunByACallbackInheritsNothing(boolean commit) throws Exception {
+    String other = id + "2";
+    postgres.execute("insert into names values ('" + other + "', 'old')");
+    Apps.catchUp(nodeA);
+    TransactionTemplate inner = transaction(nodeA);
+    inner.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+    List<String> seen = new ArrayList<>();
+    Runnable callback =
+        () ->
+            inner.executeWithoutResult(
+                status -> {
+                  a.update(id, "uncommitted");
+                  seen.add(a.plain(id));
+                  seen.add(a.plain(other));
+                  status.setRollbackOnly();
+                });
+
+    transaction(nodeA)
+        .executeWithoutResult(
+            status -> {
+              firstAfterCompletion(callback);
+              a.save(other, "outer");
+              if (!commit) {
+                status.setRollbackOnly();
+              }
+            });
+
+    assertThat(seen).containsExactly("uncommitted", commit ? "outer" : "old");
+    assertThat(a.plain(id)).isEqualTo("old");
+    assertEverybodySees("old");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"put,false", "evict,false", "put,true", "evict,true"})
+  void aWriteThatCompletesOnAnotherThreadWaitsForTheCommit(String write, boolean decorated) {
+    ApplicationContext node =
+        decorated
+            ? apps.start(
+                List.of(
+                    Apps.Starter.class, Database.class, Names.class, FencingTest.Decorating.class))
+            : nodeA;
+    Names names = node.getBean(Names.class);
+
+    transaction(node)
+        .executeWithoutResult(
+            status -> {
+              names.update(id, "new");
+              var result = new CompletableFuture<String>();
+              var written =
+                  write.equals("put") ? names.putLater(id, result) : names.evictLater(id, result);
+              elsewhere(() -> result.complete("new"));
+              written.join();
+              elsewhere(() -> assertThat(names.plain(id)).isEqualTo("old"));
+            });
+
+    assertThat(names.plain(id)).isEqualTo("new");
+  }
+
   @Test
   void aSavepointTakesItsValuesWithIt() {
     TransactionTemplate nested = transaction(nodeA);
@@ -384,6 +457,21 @@ class TransactionsTest {
         new TransactionSynchronization() {
           @Override
           public void afterCommit() {
+            work.run();
+          }
+        });
+  }
+
+  private static void firstAfterCompletion(Runnable work) {
+    TransactionSynchronizationManager.registerSynchronization(
+        new TransactionSynchronization() {
+          @Override
+          public int getOrder() {
+            return HIGHEST_PRECEDENCE;
+          }
+
+          @Override
+          public void afterCompletion(int status) {
             work.run();
           }
         });
