@@ -97,13 +97,15 @@ class SharedFlightTest {
         "k",
         () -> {
           rig.source.set("k", "newer");
-          rig.redis().call("ACL", "SETUSER", "default", "-hkeys");
+          rig.redis().call("ACL", "SETUSER", "default", "-strlen");
           assertThat(cache.invalidate("k").isAcknowledged()).isFalse();
-          // Only the plain invalidation is held: the write-through's last call names its lease.
+          // Only the plain invalidation is held: the write-through's last call names its
+          // generations.
           replay.set(
-              proxy.holdRequest(Command.script("invalidate").and(c -> c.arguments().size() < 14)));
+              proxy.holdRequest(
+                  Command.script("invalidate").and(Command.mentioning(":g:").negate())));
           replay.get().awaitHeld();
-          rig.redis().call("ACL", "SETUSER", "default", "+hkeys");
+          rig.redis().call("ACL", "SETUSER", "default", "+strlen");
           return "older";
         });
 

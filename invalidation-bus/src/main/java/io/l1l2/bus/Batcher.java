@@ -3,11 +3,14 @@ package io.l1l2.bus;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.redisson.client.RedisConnectionException;
 import org.redisson.client.RedisException;
@@ -16,14 +19,17 @@ import org.redisson.client.RedisTimeoutException;
 import org.redisson.client.WriteRedisConnectionException;
 
 /**
- * Lets concurrent requests for one script and lane share round trips. A request leaves at once if a
- * trip is free, and otherwise with everything else that queued meanwhile; nothing lingers.
+ * Lets concurrent requests of one kind for one shard share round trips. A request leaves at once if
+ * no trip is under way, and otherwise with everything else that queued meanwhile; there is no
+ * timer. A second trip may overlap the first, unless it would be smaller than the recent ones:
+ * under load, small trips cost more than they save.
  *
  * <p>One alarm, set for the earliest deadline, serves all requests. Deadlines use real time.
  */
 final class Batcher {
   private static final int MAX_TRIPS = 2;
   private static final int MAX_REQUESTS = 256;
+  private static final int FULL_ENOUGH = 24;
   private static final int MAX_BYTES = 1 << 20;
 
   /** How many timeouts a patient request may queue behind trips that are being answered. */
@@ -32,9 +38,8 @@ final class Batcher {
   /** An alarm that rings this late shows that the process was paused. */
   private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
 
-  private final Script script;
-  private final ScriptQueue.Kind kind;
-  private final Lane lane;
+  private final RequestQueue.Kind kind;
+  private final Shard shard;
   private final Transport transport;
   private final BusListener listener;
   private final ScheduledExecutorService timer;
@@ -42,6 +47,7 @@ final class Batcher {
 
   private final ArrayDeque<Request> queue = new ArrayDeque<>();
   private final List<Trip> trips = new ArrayList<>();
+  private int recentSize;
   private long alarmAt;
   private boolean alarmSet;
 
@@ -51,16 +57,15 @@ final class Batcher {
   }
 
   Batcher(
-      Script script,
-      ScriptQueue.Kind kind,
-      Lane lane,
+      RequestQueue.Kind kind,
+      Shard shard,
       Transport transport,
       BusListener listener,
       ScheduledExecutorService timer,
       long timeout) {
-    this.script = script;
+
     this.kind = kind;
-    this.lane = lane;
+    this.shard = shard;
     this.transport = transport;
     this.listener = listener;
     this.timer = timer;
@@ -68,20 +73,27 @@ final class Batcher {
   }
 
   void submit(List<Request> requests) {
-    if (!lane.isUp() && kind != ScriptQueue.Kind.HEARTBEAT) {
-      fail(requests, ScriptQueue.UNAVAILABLE);
+    if (!shard.breaker.isUp() && kind != RequestQueue.Kind.HEARTBEAT) {
+      fail(requests, RequestQueue.UNAVAILABLE);
       return;
     }
     Trip trip;
+    boolean timed = true;
     synchronized (this) {
-      long deadline = System.nanoTime() + timeout * (kind == ScriptQueue.Kind.READ ? 1 : PATIENCE);
+      long deadline = System.nanoTime() + timeout * (kind == RequestQueue.Kind.READ ? 1 : PATIENCE);
       for (Request request : requests) {
-        request.deadline = deadline;
+        // A wait of more than a timeout was not Redis's doing, but a pause or many round trips.
+        request.deadline = deadline - (request.waited < timeout ? request.waited : 0);
+        request.waited = 0;
         queue.add(request);
+        timed &= ringBy(request.deadline);
       }
       trip = board();
     }
     send(trip);
+    if (!timed) {
+      abandon();
+    }
   }
 
   synchronized boolean isIdle() {
@@ -96,11 +108,13 @@ final class Batcher {
       trips.clear();
       abandoned.addAll(drainQueue());
     }
-    fail(abandoned, ScriptQueue.UNAVAILABLE);
+    fail(abandoned, RequestQueue.UNAVAILABLE);
   }
 
   private @Nullable Trip board() {
-    if (queue.isEmpty() || trips.size() == MAX_TRIPS) {
+    if (queue.isEmpty()
+        || trips.size() == MAX_TRIPS
+        || (!trips.isEmpty() && queue.size() < Math.min(recentSize - 1, FULL_ENOUGH))) {
       return null;
     }
     Trip trip = new Trip();
@@ -108,25 +122,34 @@ final class Batcher {
         !queue.isEmpty() && trip.requests.size() < MAX_REQUESTS && bytes < MAX_BYTES; ) {
       Request request = queue.remove();
       trip.requests.add(request);
-      bytes += request.bytes();
+      bytes += request.bytes;
     }
     trips.add(trip);
+    recentSize = Math.max(trip.requests.size(), recentSize * 3 / 4);
     return trip;
   }
 
   private void send(@Nullable Trip first) {
     for (Trip next = first; next != null; ) {
       Trip trip = next;
-      var call = transport.call(script, trip.requests, kind == ScriptQueue.Kind.HEARTBEAT);
+      var call = call(trip);
       boolean timed;
       synchronized (this) {
-        timed = call.isDone() || setAlarm();
+        timed = ringBy(trip.startedAt + timeout);
         next = board();
       }
       var unused = call.whenComplete((replies, failure) -> land(trip, replies, failure));
       if (!timed) {
         abandon();
       }
+    }
+  }
+
+  private CompletableFuture<List<Reply>> call(Trip trip) {
+    try {
+      return transport.send(shard, trip.requests);
+    } catch (RuntimeException e) {
+      return CompletableFuture.failedFuture(e); // A client that was shut down throws.
     }
   }
 
@@ -144,8 +167,8 @@ final class Batcher {
     send(next);
     try {
       if (inTime) {
-        lane.answered();
-        listener.roundTrip(script.name(), System.nanoTime() - trip.startedAt, true);
+        shard.breaker.answered();
+        listener.roundTrip(transport.name(), System.nanoTime() - trip.startedAt, true);
       }
     } finally { // A meter registry or a logger that throws must not strand the requests.
       answer(trip, replies, inTime);
@@ -156,7 +179,7 @@ final class Batcher {
     for (int i = 0; i < replies.size(); i++) {
       Request request = trip.requests.get(i);
       if (!(inTime && request.reply.complete(replies.get(i))) && request.lateReply != null) {
-        request.lateReply.accept(replies.get(i).body());
+        request.lateReply.accept(replies.get(i));
       }
     }
     if (inTime && replies.size() < trip.requests.size()) {
@@ -166,8 +189,8 @@ final class Batcher {
 
   /** Fails a trip. If Redis is silent, what queued behind it would wait in vain and fails too. */
   private void crash(Trip trip, @Nullable Throwable cause) {
-    Throwable failure = cause == null ? ScriptQueue.UNAVAILABLE : cause;
-    boolean refused = isErrorReply(failure) && kind != ScriptQueue.Kind.HEARTBEAT;
+    Throwable failure = cause == null ? RequestQueue.UNAVAILABLE : cause;
+    boolean refused = isErrorReply(failure) && kind != RequestQueue.Kind.HEARTBEAT;
     List<Request> failed = new ArrayList<>(trip.requests);
     Trip next;
     synchronized (this) {
@@ -181,11 +204,11 @@ final class Batcher {
     }
     try {
       if (refused) {
-        lane.refused(script, failure);
+        shard.breaker.refused(transport.name(), failure);
       } else {
-        lane.failed(failure);
+        shard.breaker.failed(failure);
       }
-      listener.roundTrip(script.name(), System.nanoTime() - trip.startedAt, false);
+      listener.roundTrip(transport.name(), System.nanoTime() - trip.startedAt, false);
     } finally {
       fail(failed, failure);
       send(next);
@@ -201,34 +224,32 @@ final class Batcher {
             || failure instanceof WriteRedisConnectionException);
   }
 
-  /** Makes sure that the alarm rings by the earliest deadline. False once the timer has stopped. */
-  private boolean setAlarm() {
-    long now = System.nanoTime();
-    long delay = Long.MAX_VALUE;
-    for (Trip trip : trips) {
-      delay = Math.min(delay, trip.startedAt + timeout - now);
-      for (Request request : trip.requests) {
-        if (!request.reply.isDone()) {
-          delay = Math.min(delay, request.deadline - now);
-          break; // Requests are in the order of their deadlines.
-        }
-      }
-    }
-    if (!queue.isEmpty()) {
-      delay = Math.min(delay, queue.element().deadline - now);
-    }
-    if (delay == Long.MAX_VALUE || (alarmSet && alarmAt - now <= delay)) {
+  /** Makes sure that the alarm rings by this time. False once the timer has stopped. */
+  private boolean ringBy(long at) {
+    if (alarmSet && alarmAt - at <= 0) {
       return !timer.isShutdown();
     }
     try {
-      long at = now + delay;
-      var unused = timer.schedule(() -> ring(at, true), delay, TimeUnit.NANOSECONDS);
+      var unused =
+          timer.schedule(() -> ring(at, true), at - System.nanoTime(), TimeUnit.NANOSECONDS);
       alarmAt = at;
       alarmSet = true;
       return true;
     } catch (RejectedExecutionException closed) {
       return false;
     }
+  }
+
+  /** Sets the alarm for the earliest deadline that is left. */
+  private synchronized void resetAlarm(long now) {
+    Stream<Request> open =
+        Stream.concat(trips.stream().flatMap(trip -> trip.requests.stream()), queue.stream())
+            .filter(request -> !request.reply.isDone());
+    LongStream.concat(
+            open.mapToLong(request -> request.deadline - now),
+            trips.stream().mapToLong(trip -> trip.startedAt + timeout - now))
+        .min()
+        .ifPresent(delay -> ringBy(now + delay));
   }
 
   private void ring(long at, boolean mayExcuse) {
@@ -254,18 +275,14 @@ final class Batcher {
           trip.requests.stream().filter(r -> now - r.deadline >= 0).forEach(overdue::add);
         }
       }
-      while (!queue.isEmpty() && now - queue.element().deadline >= 0) {
-        overdue.add(queue.remove());
-      }
+      queue.removeIf(request -> now - request.deadline >= 0 && overdue.add(request));
     }
     if (!silent.isEmpty() || !overdue.isEmpty()) {
       var failure = new TimeoutException("No reply within " + timeout / 1_000_000 + " ms");
       silent.forEach(trip -> crash(trip, failure));
       fail(overdue, failure);
     }
-    synchronized (this) {
-      setAlarm();
-    }
+    resetAlarm(now);
   }
 
   private List<Request> drainQueue() {

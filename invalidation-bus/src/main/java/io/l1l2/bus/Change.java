@@ -4,18 +4,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One record of a change log, which is also the text of its hint. */
-record Change(Position position, List<String> subjects) {
+record Change(Header header, List<String> subjects) {
   private static final char RETIREMENT = '!';
 
   /** Reads a record, or throws {@link IllegalArgumentException}. */
   static Change parse(String record) {
     int headerEnd = record.indexOf('\n');
-    int positionEnd = record.lastIndexOf(' ', headerEnd);
-    if (positionEnd < 0 || headerEnd == record.length() - 1) {
+    if (headerEnd < 0 || headerEnd == record.length() - 1) {
       throw new IllegalArgumentException("Not a log record");
     }
-    return new Change(
-        Position.parse(record.substring(0, positionEnd)), split(record, headerEnd, '\n'));
+    return new Change(Header.parse(record.substring(0, headerEnd)), split(record, headerEnd, '\n'));
   }
 
   /** Reads the records that follow each NUL in a script's reply. */
@@ -25,6 +23,10 @@ record Change(Position position, List<String> subjects) {
       changes.add(parse(record));
     }
     return changes;
+  }
+
+  Position position() {
+    return header.position();
   }
 
   /** Whether this change replaced the shard's generation. */

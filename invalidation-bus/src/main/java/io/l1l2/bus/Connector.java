@@ -31,7 +31,7 @@ public final class Connector implements AutoCloseable {
     return new Connector(new Config(config).setLazyInitialization(false), null);
   }
 
-  boolean isCluster() {
+  public boolean isCluster() {
     return config.isClusterConfig();
   }
 

@@ -3,19 +3,18 @@ package io.l1l2.bus;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Syncs the shards of one lane, one sync at a time. Everything here runs on the given thread. */
+/** Syncs one shard, one sync at a time. Everything here runs on the given thread. */
 final class Heartbeat {
   static final Script SYNC = Script.load(Heartbeat.class, "sync");
 
-  private final Lane lane;
+  private final Shard shard;
   private final Batcher batcher;
-  private final List<ShardLog> logs;
+  private final List<String> probeKeys;
   private final BusListener listener;
   private final Executor thread;
   private final Runnable onRecovery;
@@ -23,22 +22,25 @@ final class Heartbeat {
   private boolean syncing;
   private boolean wanted;
 
+  /** Syncs name the {@code probeKeys} until one has succeeded. */
   Heartbeat(
-      Lane lane,
+      Shard shard,
       Batcher batcher,
-      List<ShardLog> logs,
+      List<String> probeKeys,
       BusListener listener,
       Executor thread,
       Runnable onRecovery) {
-    this.lane = lane;
+    this.shard = shard;
     this.batcher = batcher;
-    this.logs = logs;
+    this.probeKeys = probeKeys;
     this.listener = listener;
     this.thread = thread;
     this.onRecovery = onRecovery;
   }
 
-  /** Syncs now, or as soon as the current sync ends. Completes when that has confirmed the lane. */
+  /**
+   * Syncs now, or as soon as the current sync ends. Completes when that has confirmed the shard.
+   */
   CompletableFuture<Void> beat() {
     CompletableFuture<Void> done = next;
     wanted = true;
@@ -52,19 +54,18 @@ final class Heartbeat {
   }
 
   private void sync(CompletableFuture<Void> done) {
-    List<@Nullable Position> cursors = new ArrayList<>();
-    List<Request> requests = new ArrayList<>();
-    for (int shard : lane.shards) {
-      Position cursor = logs.get(shard).cursor();
-      cursors.add(cursor);
-      byte[] from = (cursor == null ? "" : cursor.text()).getBytes(US_ASCII);
-      requests.add(new Request(shard, List.of(), List.of(from)));
-    }
-    batcher.submit(requests);
+    Position cursor = shard.log.skipHinted();
+    var request =
+        new Request(
+            shard.number,
+            Request.Common.NONE,
+            cursor == null ? probeKeys : List.of(),
+            List.of((cursor == null ? "" : cursor.text()).getBytes(US_ASCII)));
+    batcher.submit(List.of(request));
     var unused =
-        CompletableFuture.allOf(
-                requests.stream().map(Request::reply).toArray(CompletableFuture[]::new))
-            .thenApplyAsync(replied -> apply(requests, cursors), thread)
+        request
+            .reply
+            .thenApplyAsync(reply -> apply(cursor, reply), thread)
             .whenCompleteAsync(
                 (confirmed, failure) -> {
                   if (failure == null && !confirmed) {
@@ -76,16 +77,10 @@ final class Heartbeat {
                 thread);
   }
 
-  /** Applies the replies, and tells whether no shard has more to fetch. */
-  private boolean apply(List<Request> requests, List<@Nullable Position> cursors) {
-    boolean confirmed = true;
-    for (int i = 0; i < requests.size(); i++) {
-      int shard = requests.get(i).shard;
-      Reply reply = requests.get(i).reply.join();
-      confirmed &=
-          logs.get(shard).advance(cursors.get(i), changes(reply), reply.head(), reply.sentAt());
-    }
-    if (lane.confirmed()) {
+  /** Applies the reply, and tells whether there is no more to fetch. */
+  private boolean apply(@Nullable Position cursor, Reply reply) {
+    boolean confirmed = shard.log.advance(cursor, changes(reply), reply.head(), reply.sentAt());
+    if (shard.breaker.confirmed()) {
       onRecovery.run();
     }
     return confirmed;

@@ -15,7 +15,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.redisson.api.RedissonClient;
 
@@ -31,13 +30,12 @@ public final class InvalidationBus implements AutoCloseable {
   private final BusListener listener;
   private final ScheduledExecutorService timer;
   private final ScheduledExecutorService heartbeatThread;
-  private final Transport transport;
+  private final Commands commands;
   private final long createdAt;
-  private final List<ShardLog> logs = new ArrayList<>();
-
-  private final List<Lane> lanes = new ArrayList<>();
+  private final List<Shard> shards = new ArrayList<>();
   private final List<Heartbeat> heartbeats = new ArrayList<>();
-  private final List<ScriptQueue> queues = new CopyOnWriteArrayList<>();
+  private final List<RequestQueue> queues = new CopyOnWriteArrayList<>();
+  private final List<Script> scripts = new CopyOnWriteArrayList<>();
   private final Set<Runnable> giveUps = ConcurrentHashMap.newKeySet();
   private volatile boolean refused;
   private long ticksUnconnected;
@@ -66,31 +64,28 @@ public final class InvalidationBus implements AutoCloseable {
     this.heartbeatThread = heartbeatThread;
     createdAt = settings.clock().getAsLong();
     Keyspace keyspace = settings.keyspace();
-    List<Integer> shards = IntStream.range(0, keyspace.shards()).boxed().toList();
-    for (int shard : shards) {
-      logs.add(new ShardLog(shard, listener, createdAt - NEVER));
-    }
-    transport = new Transport(settings, logs, listener);
-    String name = "namespace '" + keyspace.namespace() + "'";
-    if (connector.isCluster()) {
-      shards.forEach(
-          shard -> lanes.add(new Lane("shard " + shard + " of " + name, List.of(shard))));
-    } else {
-      lanes.add(new Lane(name, shards));
-    }
-    for (Lane lane : lanes) {
-      Batcher batcher = batcher(Heartbeat.SYNC, ScriptQueue.Kind.HEARTBEAT, lane);
-      heartbeats.add(
-          new Heartbeat(lane, batcher, logs, listener, heartbeatThread, () -> preload(lane)));
+    commands = new Commands(settings.timeout());
+    var sync = new ScriptTransport(Heartbeat.SYNC, true, commands, settings, listener);
+    // A Cluster node refuses keys of two slots, which shows that the client is of the wrong kind.
+    List<String> probeKeys = connector.isCluster() ? List.of() : List.of(keyspace.stray());
+    for (int number = 0; number < keyspace.shards(); number++) {
+      var shard = new Shard(keyspace, number, new ShardLog(number, listener, createdAt - NEVER));
+      Batcher batcher = batcher(sync, RequestQueue.Kind.HEARTBEAT, shard);
+      Runnable preload = () -> scripts.forEach(script -> commands.preload(shard, script));
+      shards.add(shard);
+      heartbeats.add(new Heartbeat(shard, batcher, probeKeys, listener, heartbeatThread, preload));
     }
   }
 
   /** Opens the queue for a script. */
-  public ScriptQueue queue(Script script, ScriptQueue.Kind kind) {
-    var queue =
-        new ScriptQueue(script, lanes.stream().map(lane -> batcher(script, kind, lane)).toList());
-    queues.add(queue);
-    return queue;
+  public RequestQueue queue(Script script, RequestQueue.Kind kind) {
+    scripts.add(script);
+    return queue(new ScriptTransport(script, false, commands, settings, listener), kind);
+  }
+
+  /** Opens a queue for {@link Request#get}, which reads strings with no script. */
+  public RequestQueue plainReads() {
+    return queue(new PlainTransport(commands, settings.clock()), RequestQueue.Kind.READ);
   }
 
   /**
@@ -121,24 +116,25 @@ public final class InvalidationBus implements AutoCloseable {
 
   /** Whether the shard's breaker lets requests through. */
   public boolean isUp(int shard) {
-    return !refused && lanes.get(shard % lanes.size()).isUp();
+    return !refused && shards.get(shard).breaker.isUp();
   }
 
   /** Every change that the shard had at this time has reached the listener. */
   public long confirmedAt(int shard) {
-    return logs.get(shard).confirmedAt();
+    return shards.get(shard).log.confirmedAt();
   }
 
   /** The age of the oldest confirmation among the shards, or of the bus if one has none. */
   public Duration sinceConfirmed() {
     long now = settings.clock().getAsLong();
-    long age = logs.stream().mapToLong(log -> now - log.confirmedAt()).max().orElseThrow();
+    long age =
+        shards.stream().mapToLong(shard -> now - shard.log.confirmedAt()).max().orElseThrow();
     return Duration.ofNanos(Math.max(0, Math.min(age, now - createdAt)));
   }
 
-  /** A sequence number that any request sent to the shard from now on will reflect. */
-  public long latestSeq(int shard) {
-    return logs.get(shard).latestSeq();
+  /** A position that any request sent to the shard from now on will reflect, once there is one. */
+  public @Nullable Position latest(int shard) {
+    return shards.get(shard).log.latest();
   }
 
   /**
@@ -146,7 +142,7 @@ public final class InvalidationBus implements AutoCloseable {
    * every change made before this call.
    */
   public CompletableFuture<Boolean> catchUp(int shard, @Nullable Position position) {
-    boolean passed = position != null && logs.get(shard).hasPassed(position);
+    boolean passed = position != null && shards.get(shard).log.hasPassed(position);
     if (passed || !isUp(shard)) {
       return CompletableFuture.completedFuture(passed);
     }
@@ -155,7 +151,7 @@ public final class InvalidationBus implements AutoCloseable {
     giveUps.add(giveUp);
     try {
       var unused =
-          beat(heartbeats.get(shard % heartbeats.size()))
+          beat(heartbeats.get(shard))
               .whenComplete((done, failure) -> caughtUp.complete(failure == null));
       var unusedTimeout =
           timer.schedule(giveUp, settings.timeout().toNanos(), TimeUnit.NANOSECONDS);
@@ -196,9 +192,9 @@ public final class InvalidationBus implements AutoCloseable {
       listener.roundTrip("connect", System.nanoTime() - startedAt, false);
       throw e;
     }
-    transport.attach(client);
+    commands.attach(client);
     this.client = client;
-    subscriptions = new Subscriptions(client, settings.keyspace(), logs, listener);
+    subscriptions = new Subscriptions(client, shards, listener);
   }
 
   private CompletableFuture<Void> subscribe() {
@@ -221,13 +217,13 @@ public final class InvalidationBus implements AutoCloseable {
       var unused = subscribe();
     } catch (RuntimeException e) {
       if (!heartbeatThread.isShutdown()) {
-        lanes.forEach(lane -> lane.failed(e));
+        shards.forEach(shard -> shard.breaker.failed(e));
       }
     }
   }
 
   private void beatAll() {
-    for (int i = 0; i < lanes.size(); i++) {
+    for (int i = 0; i < heartbeats.size(); i++) {
       CompletableFuture<Void> beat = heartbeats.get(i).beat();
       if (i == 0) {
         // Shard 0 exists under every shard count, so it speaks for the namespace.
@@ -246,13 +242,15 @@ public final class InvalidationBus implements AutoCloseable {
         .thenComposeAsync(Heartbeat::beat, heartbeatThread);
   }
 
-  private void preload(Lane lane) {
-    queues.forEach(queue -> transport.preload(queue.script, lane.shards.get(0)));
+  private RequestQueue queue(Transport transport, RequestQueue.Kind kind) {
+    var queue =
+        new RequestQueue(shards.stream().map(shard -> batcher(transport, kind, shard)).toList());
+    queues.add(queue);
+    return queue;
   }
 
-  private Batcher batcher(Script script, ScriptQueue.Kind kind, Lane lane) {
-    return new Batcher(
-        script, kind, lane, transport, listener, timer, settings.timeout().toNanos());
+  private Batcher batcher(Transport transport, RequestQueue.Kind kind, Shard shard) {
+    return new Batcher(kind, shard, transport, listener, timer, settings.timeout().toNanos());
   }
 
   private static <T> CompletableFuture<Void> all(

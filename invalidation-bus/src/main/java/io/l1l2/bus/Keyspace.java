@@ -14,16 +14,14 @@ public final class Keyspace {
 
   private final String namespace;
   private final String[] prefixes;
-  private final String[] logs;
 
   /** Describes a namespace whose shard count is a power of two up to {@link #MAX_SHARDS}. */
   public Keyspace(String namespace, int shards) {
     this.namespace = namespace;
     prefixes = new String[shards];
-    logs = new String[shards];
+
     for (int shard = 0; shard < shards; shard++) {
-      prefixes[shard] = "l1l2:" + FORMAT + ":" + namespace + ":{" + hashTag(shard) + "}:";
-      logs[shard] = prefixes[shard] + "log";
+      prefixes[shard] = prefix(namespace, shard);
     }
   }
 
@@ -37,7 +35,9 @@ public final class Keyspace {
 
   /** The shard of a key's text. Part of the layout: it never changes within a format. */
   public int shardOf(String key) {
-    return (int) ((((key.hashCode() * 0x9E3779B9L) & 0xFFFFFFFFL) * prefixes.length) >>> 32);
+    return prefixes.length == 1
+        ? 0
+        : (int) ((((key.hashCode() * 0x9E3779B9L) & 0xFFFFFFFFL) * prefixes.length) >>> 32);
   }
 
   /** What every Redis key of the shard starts with, hash tag included. */
@@ -45,9 +45,13 @@ public final class Keyspace {
     return prefixes[shard];
   }
 
-  /** The name of the shard's log, and of the channel for its hints. */
-  String log(int shard) {
-    return logs[shard];
+  /** A key of the namespace that is in another slot than shard 0. Nothing is stored under it. */
+  String stray() {
+    return prefix(namespace, 1) + "none";
+  }
+
+  private static String prefix(String namespace, int shard) {
+    return "l1l2:" + FORMAT + ":" + namespace + ":{" + hashTag(shard) + "}:";
   }
 
   /**

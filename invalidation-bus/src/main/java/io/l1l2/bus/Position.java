@@ -8,7 +8,7 @@ package io.l1l2.bus;
  * @param seq the sequence number
  */
 public record Position(String text, long seq) {
-  private static final int TOKEN = 16;
+  static final int TOKEN = 16;
   private static final int MAX_LENGTH = 53;
 
   /**

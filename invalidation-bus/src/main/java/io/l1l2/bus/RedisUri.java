@@ -2,6 +2,7 @@ package io.l1l2.bus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.netty.util.concurrent.ImmediateEventExecutor;
 import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -57,7 +58,8 @@ public final class RedisUri {
         new Config()
             .setCodec(ByteArrayCodec.INSTANCE)
             .setLazyInitialization(true)
-            .setThreads(THREADS)
+            // Hints are applied on the thread that reads them. Nothing else uses the executor.
+            .setExecutor(ImmediateEventExecutor.INSTANCE)
             .setNettyThreads(THREADS);
     if (parts.group("password") != null) {
       config.setPassword(decode(parts.group("password")));

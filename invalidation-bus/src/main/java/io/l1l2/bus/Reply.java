@@ -1,29 +1,68 @@
 package io.l1l2.bus;
 
-/** A script's answer to one {@link Request}. */
-public final class Reply {
-  private final byte[] body;
-  private final Position head;
-  private final long sentAt;
+import static java.util.Objects.requireNonNull;
 
-  Reply(byte[] body, Position head, long sentAt) {
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Redis's answer to one {@link Request}. */
+public final class Reply {
+  /** What the replies of one round trip share. */
+  record Moment(Position head, String generation, long sentAt, long currentAt, long serverMillis) {}
+
+  private final byte[] body;
+  private final List<byte[]> common;
+  private final @Nullable Moment moment;
+
+  Reply(byte[] body, List<byte[]> common, @Nullable Moment moment) {
     this.body = body;
-    this.head = head;
-    this.sentAt = sentAt;
+    this.common = common;
+    this.moment = moment;
   }
 
-  /** What the script returned for the request. */
+  /**
+   * Whether the answer comes from a history that has everything this node knew. A script's always
+   * does. A plain read's that may not has no other content.
+   */
+  public boolean isVouchedFor() {
+    return moment != null;
+  }
+
+  /** What the script returned for the request; of a plain read, its key's value or nothing. */
   public byte[] body() {
     return body;
   }
 
-  /** The head of the shard's log when the script ended. */
-  public Position head() {
-    return head;
+  /** Of a plain read, the value of each common key, or nothing. */
+  public List<byte[]> common() {
+    return common;
   }
 
-  /** When the request was sent, on the node's clock. The answer was true at or after this time. */
+  /** Of a plain read, the shard's generation. */
+  public String generation() {
+    return requireNonNull(moment).generation();
+  }
+
+  /** The head of the shard's log when the answer was given. */
+  public Position head() {
+    return requireNonNull(moment).head();
+  }
+
+  /** When the request was sent, on the node's clock. */
   public long sentAt() {
-    return sentAt;
+    return requireNonNull(moment).sentAt();
+  }
+
+  /**
+   * The answer reflects every change acknowledged by this time, on the node's clock. A deposed
+   * master still answers plain reads, so theirs is the time of the last heartbeat.
+   */
+  public long currentAt() {
+    return requireNonNull(moment).currentAt();
+  }
+
+  /** The server's time when it answered, rounded down; of a plain read, that or a little later. */
+  public long serverMillis() {
+    return requireNonNull(moment).serverMillis();
   }
 }

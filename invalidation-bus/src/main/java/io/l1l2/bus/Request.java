@@ -5,20 +5,50 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One unit of work for a script, within one shard. It is submitted once. */
+/** One unit of work for Redis, within one shard. It is submitted once. */
 public final class Request {
+  /**
+   * The keys and arguments that many requests share. A round trip has them once for each run of
+   * requests that have them in common.
+   *
+   * @param keys the shared keys
+   * @param args the shared arguments
+   */
+  public record Common(List<String> keys, List<String> args) {
+    public static final Common NONE = new Common(List.of(), List.of());
+  }
+
   final int shard;
+  final Common common;
   final List<String> keys;
   final List<byte[]> args;
   final CompletableFuture<Reply> reply = new CompletableFuture<>();
-  @Nullable Consumer<byte[]> lateReply;
+  @Nullable Consumer<Reply> lateReply;
+  long waited;
   long deadline;
 
+  /** How much the request adds to a round trip, in either direction, as far as is known. */
+  int bytes;
+
   /** Describes a request; its keys must all start with the shard's prefix. */
-  public Request(int shard, List<String> keys, List<byte[]> args) {
+  public Request(int shard, Common common, List<String> keys, List<byte[]> args) {
     this.shard = shard;
+    this.common = common;
     this.keys = keys;
     this.args = args;
+    for (int i = 0; i < args.size(); i++) {
+      bytes += args.get(i).length;
+    }
+  }
+
+  /**
+   * A request for a {@linkplain InvalidationBus#plainReads plain read} of the first key, with about
+   * so many bytes. Further keys are only touched, which keeps them from eviction.
+   */
+  public static Request get(int shard, Common common, List<String> keys, int expectedBytes) {
+    var request = new Request(shard, common, keys, List.of());
+    request.bytes = expectedBytes;
+    return request;
   }
 
   /**
@@ -29,17 +59,17 @@ public final class Request {
     return reply;
   }
 
-  /** Sets what to do with a reply that arrives after {@link #reply()} has failed. */
-  public Request onLateReply(Consumer<byte[]> action) {
-    lateReply = action;
+  /**
+   * Counts the time that the caller has already waited for Redis against this request's timeout.
+   */
+  public Request after(long waitedNanos) {
+    waited = waitedNanos;
     return this;
   }
 
-  int bytes() {
-    int bytes = 0;
-    for (byte[] arg : args) {
-      bytes += arg.length;
-    }
-    return bytes;
+  /** Sets what to do with a reply that arrives after {@link #reply()} has failed. */
+  public Request onLateReply(Consumer<Reply> action) {
+    lateReply = action;
+    return this;
   }
 }

@@ -4,28 +4,32 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What this node knows of one shard's change log.
  *
- * <p>The <i>cursor</i> is the position up to which every change has reached the listener. Only the
- * heartbeat advances it, and it publishes the confirmation time after the changes.
+ * <p>The <i>cursor</i> is the position up to which every change has reached the listener. The
+ * heartbeat advances it, and publishes the confirmation time after the changes.
  *
  * <p>The <i>frontier</i> holds the positions that Redis has shown this node and has not vouched for
  * since. Every request carries it. A reply that does not report a loss vouches for what its request
  * carried, and its own head takes their place, so the frontier is as small as the number of
  * concurrent requests and yet covers every write that this node made or saw.
+ *
+ * <p>A record names the mark before it, so hints form a chain, and a history that has a position
+ * has all that lead to it. Frontier and cursor both move along that chain without asking Redis.
  */
 final class ShardLog {
   private static final int MAX_HINTED = 8192;
-  private static final int REMEMBERED_POSITIONS = 128;
+  private static final int REMEMBERED_POSITIONS = 1024;
 
   private final int shard;
   private final BusListener listener;
 
   /** Changes past the cursor that the listener already has, by sequence number. */
-  private final Map<Long, Position> hinted = new HashMap<>();
+  private final Map<Long, Header> hinted = new HashMap<>();
 
   private final @Nullable Position[] passed = new Position[REMEMBERED_POSITIONS];
   private volatile @Nullable Position cursor;
@@ -39,8 +43,21 @@ final class ShardLog {
     confirmedAt = longAgo;
   }
 
-  @Nullable Position cursor() {
-    return cursor;
+  /** Moves the cursor over the changes that hints have delivered, and returns it. */
+  synchronized @Nullable Position skipHinted() {
+    Position at = cursor;
+    for (Position next; at != null && (next = hintedAfter(at)) != null; at = next) {
+      hinted.remove(next.seq());
+      moveTo(next);
+    }
+    return at;
+  }
+
+  synchronized List<Position> frontierAndCursor() {
+    Position at = cursor;
+    return at == null || frontier.contains(at)
+        ? frontier
+        : Stream.concat(frontier.stream(), Stream.of(at)).toList();
   }
 
   List<Position> frontier() {
@@ -51,11 +68,12 @@ final class ShardLog {
     return confirmedAt;
   }
 
-  /** A sequence number that any request sent from now on will reflect. */
-  long latestSeq() {
-    long latest = 0;
-    for (Position position : frontier) {
-      latest = Math.max(latest, position.seq());
+  /** A position that any request sent from now on will reflect, once there is one. */
+  @Nullable Position latest() {
+    List<Position> known = frontier;
+    Position latest = null;
+    for (int i = 0; i < known.size(); i++) {
+      latest = latest == null || known.get(i).seq() > latest.seq() ? known.get(i) : latest;
     }
     return latest;
   }
@@ -75,14 +93,26 @@ final class ShardLog {
 
   /** Takes in the head from a reply to a request that carried these positions. */
   synchronized void observe(List<Position> carried, Position head, boolean lost) {
-    List<Position> known = new ArrayList<>(frontier);
-    known.removeAll(carried);
-    if (!known.contains(head)) {
-      known.add(head);
-    }
-    frontier = List.copyOf(known);
     if (lost) {
       restartAt(head);
+    }
+    List<Position> known = new ArrayList<>(frontier);
+    known.removeAll(carried);
+    known.add(head);
+    setFrontier(known);
+  }
+
+  /** Takes in a head that was read without a script, if these positions are known to lead to it. */
+  boolean observeIfLater(List<Position> known, Header head) {
+    if (known.size() == 1 && known.get(0).equals(head.position())) {
+      return true;
+    }
+    synchronized (this) {
+      boolean later = !known.isEmpty() && known.stream().allMatch(from -> leadsTo(from, head));
+      if (later) {
+        observe(known, head.position(), false);
+      }
+      return later;
     }
   }
 
@@ -92,10 +122,11 @@ final class ShardLog {
     Position at = cursor;
     if (at == null || !at.isInLogOf(position)) {
       deliver(change, BusListener.UNORDERED);
-    } else if (position.seq() > at.seq() && !position.equals(hinted.get(position.seq()))) {
+    } else if (position.seq() > at.seq() && !change.header().equals(hinted.get(position.seq()))) {
       deliver(change, position.seq());
       if (hinted.size() < MAX_HINTED) {
-        hinted.put(position.seq(), position);
+        hinted.put(position.seq(), change.header());
+        setFrontier(frontier);
       }
     }
   }
@@ -117,7 +148,7 @@ final class ShardLog {
     } else {
       for (Change change : changes) {
         at = change.position();
-        if (!at.equals(hinted.remove(at.seq()))) {
+        if (!change.header().equals(hinted.remove(at.seq()))) {
           repairs++;
           listener.hintRepaired();
           deliver(change, at.seq());
@@ -140,6 +171,34 @@ final class ShardLog {
       }
     }
     return changes.isEmpty() ? from.equals(head) : seq <= head.seq();
+  }
+
+  private @Nullable Position hintedAfter(Position position) {
+    Header next = hinted.get(position.seq() + 1);
+    return next != null && next.follows(position) ? next.position() : null;
+  }
+
+  private boolean leadsTo(Position from, Header head) {
+    Position at = from;
+    while (at != null && at.seq() + 1 < head.position().seq()) {
+      at = hintedAfter(at);
+    }
+    return at != null && (head.follows(at) || head.position().equals(at));
+  }
+
+  /** Puts the end of its chain of hints in the place of each position. */
+  private void setFrontier(List<Position> positions) {
+    List<Position> ends = new ArrayList<>(positions.size());
+    for (Position position : positions) {
+      Position end = position;
+      for (Position next; (next = hintedAfter(end)) != null; ) {
+        end = next;
+      }
+      if (!ends.contains(end)) {
+        ends.add(end);
+      }
+    }
+    frontier = List.copyOf(ends);
   }
 
   private void restartAt(Position head) {

@@ -41,12 +41,11 @@ final class Subscriptions implements AutoCloseable {
   private volatile boolean warned;
   private volatile boolean closed;
 
-  Subscriptions(
-      RedissonClient client, Keyspace keyspace, List<ShardLog> logs, BusListener listener) {
+  Subscriptions(RedissonClient client, List<Shard> all, BusListener listener) {
     topology = ((RedissonKeys) client.getKeys()).getConnectionManager();
-    for (int shard = 0; shard < logs.size(); shard++) {
-      String channel = client.getConfig().getNameMapper().map(keyspace.log(shard));
-      shards.add(new Hints(shard, channel, logs.get(shard), listener));
+    for (Shard shard : all) {
+      String channel = client.getConfig().getNameMapper().map(shard.logKey);
+      shards.add(new Hints(shard.number, channel, shard.log, listener));
     }
   }
 

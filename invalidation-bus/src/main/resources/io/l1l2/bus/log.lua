@@ -1,37 +1,43 @@
--- The change log and the calling convention. Every script starts with this fragment.
+-- The change log and the calling convention. Every script starts with this fragment, and works on
+-- one shard.
 --
--- KEYS: the log of each shard involved, then the keys of each request.
--- ARGV: nonce, shard count of the namespace, log length, number of shards involved, the positions
---       that the caller knows in each, a table of the requests, then their arguments. The table has
---       three bytes for each: its shard's index among KEYS, its key count, its argument count.
--- Reply: how much foreign data was met, the state of each shard, one string per request served.
+-- KEYS: the shard's head, its log, then the keys of each item.
+-- ARGV: nonce, shard count of the namespace, log length, the positions that the caller knows, a
+--       table of the items, then their arguments. The table has two bytes for each item: its key
+--       count and its argument count. An item is a request or, with 128 added to its key count,
+--       what the requests after it have in common.
+-- Reply: how much foreign data was met, the time, the shard's state, one string per request served.
 --
--- A log is a list of records "<log id> <sequence> <mark> <generation>\n<subject>\n<subject>...".
--- Its first three words are a position. Hints go to the channel that has the log's name.
+-- A log is a list of records "<header>\n<subject>\n<subject>...", and the head is the last header:
+-- "<log id> <sequence> <mark> <generation> <previous mark>". Its first three words are a position.
+-- Hints go to the channel that has the log's name.
 
 local TOKEN = '%x%x%x%x%x%x%x%x%x%x%x%x%x%x%x%x'
-local POSITION = '(%d+%-' .. TOKEN .. ') (%d+) (' .. TOKEN .. ')'
-local RECORD = '^(' .. POSITION .. ') (' .. TOKEN .. ')'
+local HEADER = '^((%d%d?%d?%-' .. TOKEN .. ') (%d+) ' .. TOKEN .. ') (' .. TOKEN .. ') ' .. TOKEN .. '$'
 local RECORD_BYTES = 1024
 local REPLY_BYTES = 2097152
 local TRIM_EVERY = 16
-local RETIREMENT_MEMORY = 64
+local RETIREMENT_MEMORY = 1024
 
 -- Globals are slow to reach from a script.
-local KEYS, ARGV, redis, string, tonumber, type = KEYS, ARGV, redis, string, tonumber, type
+local KEYS, ARGV, redis, string, tonumber, type, unpack = KEYS, ARGV, redis, string, tonumber, type, unpack
+local HEAD_KEY, LOG_KEY = KEYS[1], KEYS[2]
 
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
-local minted = 0
 local foreign = 0
+local shard = {position = '', appended = ''}
+local seed, minted = nil, 0
+local subjects, subjectBytes = {}, 0
 
 -- A token that no other run of any script can produce, even a second run with the same nonce.
-local function mint(shard)
+local function mint()
+  seed = seed or string.sub(redis.sha1hex(ARGV[1] .. time[1] .. time[2] .. shard.position), 1, 12)
   minted = minted + 1
-  return string.sub(redis.sha1hex(ARGV[1] .. time[1] .. time[2] .. shard.position .. string.format('%d', minted)), 1, 16)
+  return string.format('%s%04x', seed, minted)
 end
 
--- Runs a command that reads a key. A key of another type is not ours: it is counted and deleted.
+-- Runs a command on a key. A key of another type is not ours: it is counted and deleted.
 local function inspect(command, key, ...)
   local result = redis.pcall(command, key, ...)
   if type(result) == 'table' and result.err then
@@ -45,53 +51,51 @@ local function inspect(command, key, ...)
   return result
 end
 
--- The sequence number of the shard's head.
-local function headSeq(shard)
-  if not shard.id then
-    local id, seq = string.match(shard.position, '^(%S+) (%d+)')
-    shard.id, shard.seq = id, tonumber(seq)
-  end
-  return shard.seq
-end
-
-local function append(shard, subjects)
-  shard.seq = headSeq(shard) + 1
-  shard.position = string.format('%s %d %s', shard.id, shard.seq, mint(shard))
-  local record = shard.position .. ' ' .. shard.generation .. '\n' .. subjects
-  redis.call('RPUSH', shard.key, record)
+local function append(text)
+  local previous = shard.seq == 0 and '0000000000000000' or string.sub(shard.position, -16)
+  shard.seq = shard.seq + 1
+  shard.position = string.format('%s %d %s', shard.id, shard.seq, mint())
+  local header = shard.position .. ' ' .. shard.generation .. ' ' .. previous
+  local record = header .. '\n' .. text
+  shard.hadNoLog = inspect('RPUSH', LOG_KEY, record) == 1 or shard.hadNoLog
+  redis.call('SET', HEAD_KEY, header)
   if shard.seq % TRIM_EVERY == 0 then
-    redis.call('LTRIM', shard.key, '-' .. ARGV[3], '-1')
+    redis.call('LTRIM', LOG_KEY, '-' .. ARGV[3], '-1')
   end
   -- Without the channel right the hint fails, and the heartbeat delivers the change.
-  redis.pcall('SPUBLISH', shard.key, record)
+  redis.pcall('SPUBLISH', LOG_KEY, record)
   shard.appended = shard.appended .. '\0' .. record
 end
 
+local function appendSubjects()
+  append(table.concat(subjects, '\n'))
+  subjects, subjectBytes = {}, 0
+end
+
 -- Logs that a subject changed. Subjects of one run share records.
-local function changed(shard, subject)
-  local subjects = shard.subjects and shard.subjects .. '\n' .. subject or subject
-  if #subjects >= RECORD_BYTES then
-    append(shard, subjects)
-    subjects = nil
+local function changed(subject)
+  subjects[#subjects + 1], subjectBytes = subject, subjectBytes + #subject + 1
+  if subjectBytes >= RECORD_BYTES then
+    appendSubjects()
   end
-  shard.subjects = subjects
 end
 
 -- Tells subscribers about a subject without logging anything.
-local function notify(shard, subject)
-  redis.pcall('SPUBLISH', shard.key, '~' .. subject)
+local function notify(subject)
+  redis.pcall('SPUBLISH', LOG_KEY, '~' .. subject)
 end
 
 -- Replaces the shard's generation, which voids everything stored under it.
-local function retire(shard, lostMarks)
-  shard.generation = mint(shard)
-  append(shard, '!' .. table.concat(lostMarks, ' '))
+local function retire(lostMarks)
+  shard.generation = mint()
+  append('!' .. table.concat(lostMarks, ' '))
+  shard.hadNoLog = false
 end
 
 -- Whether a retirement has already answered for every one of these marks.
-local function retired(shard, lostMarks)
+local function retired(lostMarks)
   local named = ''
-  for _, record in ipairs(redis.call('LRANGE', shard.key, -RETIREMENT_MEMORY, -1)) do
+  for _, record in ipairs(inspect('LRANGE', LOG_KEY, -RETIREMENT_MEMORY, -1)) do
     named = named .. (string.match(record, '^[^\n]*\n(!.*)') or '')
   end
   for _, mark in ipairs(lostMarks) do
@@ -103,18 +107,20 @@ local function retired(shard, lostMarks)
 end
 
 -- The record with this sequence number, or false if it was trimmed.
-local function recordAt(shard, seq)
-  return redis.call('LINDEX', shard.key, string.format('%d', seq - shard.seq - 1))
+local function recordAt(seq)
+  return inspect('LINDEX', LOG_KEY, string.format('%d', seq - shard.seq - 1))
 end
 
--- The marks of those positions that this log never had. A trimmed position is not lost.
-local function findLost(shard, positions)
+-- The marks of those positions that this log never had. A trimmed position is not lost, but
+-- an evicted log can vouch for none.
+local function findLost(positions)
   local marks = {}
   for position, id, seq, mark in string.gmatch(positions, '(([^ ,]+) (%d+) (%x+))') do
     local lost = id ~= shard.id or tonumber(seq) > shard.seq
     if not lost and position ~= shard.position then
-      local record = recordAt(shard, seq)
+      local record = recordAt(seq)
       lost = record and string.sub(record, 1, #position) ~= position
+      lost = lost or (not record and not recordAt(shard.seq))
     end
     if lost then
       marks[#marks + 1] = mark
@@ -123,62 +129,59 @@ local function findLost(shard, positions)
   return marks
 end
 
--- Reads a shard's head. If Redis has lost history that the caller knew, the shard is retired
--- before any request looks at it.
-local function open(key, positions)
-  local head = inspect('LINDEX', key, '-1')
-  local length = #positions
-  if head and length > 0 and string.byte(head, length + 18) == 10 and string.sub(head, 1, length) == positions then
-    -- The usual case: the caller knows the head, and few requests need it taken apart.
-    return {key = key, position = positions, generation = string.sub(head, length + 2, length + 17), appended = ''}
-  end
-  local position, id, seq, _, generation = string.match(head or '', RECORD)
-  local shard = {key = key, position = position, id = id, seq = tonumber(seq), generation = generation, appended = ''}
-  local fresh = not position or #id > 20 or #seq > 15
+-- Reads the head. If Redis has lost history that the caller knew, the shard is retired before any
+-- request looks at it.
+local function open()
+  local head = inspect('GET', HEAD_KEY)
+  local position, id, seq, generation = string.match(head or '', HEADER)
+  local fresh = not position or #seq > 15
   if fresh then
-    if head then
-      foreign = foreign + 1
-      redis.call('DEL', key)
+    foreign = foreign + (head and 1 or 0)
+    redis.call('DEL', LOG_KEY)
+    shard.id, shard.seq = ARGV[2] .. '-' .. mint(), 0
+  else
+    shard.position, shard.id, shard.seq, shard.generation = position, id, tonumber(seq), generation
+    if position == ARGV[4] then
+      return
     end
-    shard.seq, shard.position = 0, ''
-    shard.id = ARGV[2] .. '-' .. mint(shard)
   end
-  local lostMarks = findLost(shard, positions)
+  local lostMarks = findLost(ARGV[4])
   shard.lost = #lostMarks > 0
-  if fresh or (shard.lost and not retired(shard, lostMarks)) then
-    retire(shard, lostMarks)
+  if fresh or (shard.lost and not retired(lostMarks)) then
+    retire(lostMarks)
   end
-  return shard
 end
 
--- Calls handle(shard, k, keyCount, a, argCount) for each request, whose keys are KEYS[k + 1 ...]
--- and whose arguments are ARGV[a + 1 ...]. Once the reply is large it stops, and the caller sends
--- the rest again.
+-- Calls handle(common, k, a, argCount) for each request, whose keys are KEYS[k + 1 ...] and whose
+-- arguments are ARGV[a + 1 ...]. Common is the list of the common arguments, with the common keys
+-- as its field "keys"; handlers may keep in it what they derive from them. Once the reply is large
+-- it stops, and the caller sends the rest again.
 local function serve(handle)
-  local count = tonumber(ARGV[4])
-  local shards, reply = {}, {0}
-  for i = 1, count do
-    shards[i] = open(KEYS[i], ARGV[4 + i])
-    reply[i + 1] = ''
-  end
-  local k, a, n, bytes = count, 5 + count, count + 1, 0
-  local requests, byte = ARGV[a], string.byte
-  for at = 1, #requests, 3 do
-    local index, keyCount, argCount = byte(requests, at, at + 2)
-    local result = handle(shards[index + 1], k, keyCount, a, argCount)
-    k, a, n, bytes = k + keyCount, a + argCount, n + 1, bytes + #result
-    reply[n] = result
-    if bytes >= REPLY_BYTES then
-      break
+  open()
+  local reply, n, bytes = {0, now, ''}, 3, 0
+  local items, byte = ARGV[5], string.byte
+  local k, a, common = 2, 5, nil
+  for at = 1, #items, 2 do
+    local keyCount, argCount = byte(items, at, at + 1)
+    if keyCount >= 128 then
+      keyCount = keyCount - 128
+      common = {keys = {unpack(KEYS, k + 1, k + keyCount)}, unpack(ARGV, a + 1, a + argCount)}
+    else
+      local result = handle(common, k, a, argCount)
+      n, bytes = n + 1, bytes + #result
+      reply[n] = result
+      if bytes >= REPLY_BYTES then
+        break
+      end
     end
+    k, a = k + keyCount, a + argCount
   end
-  for i = 1, count do
-    local shard = shards[i]
-    if shard.subjects then
-      append(shard, shard.subjects)
-    end
-    reply[i + 1] = (shard.lost and '!' or '+') .. shard.position .. shard.appended
+  if subjectBytes > 0 then
+    appendSubjects()
   end
-  reply[1] = foreign
+  if shard.hadNoLog then
+    retire({}) -- The log was evicted, and from now on that would look like a trim.
+  end
+  reply[1], reply[3] = foreign, (shard.lost and '!' or '+') .. shard.position .. shard.appended
   return reply
 end

@@ -3,25 +3,34 @@
 -- Returns the records after the caller's cursor. It is declared as writing, so that a deposed
 -- master under min-replicas-to-write stops confirming.
 --
--- Request: the cursor, which is also among the shard's known positions.
+-- Request: the cursor, which is also among the known positions.
 -- Reply: "+" and the next records, each after a NUL; or "?" if the log cannot continue from there.
 
-local PAGE = 128
+local PAGE = 1024
 
-return serve(function(shard, _, _, a)
+-- The lack of these rights would fail no script, so a node's first sync looks for it.
+local function checkRights()
+  if not (redis.acl_check_cmd('SPUBLISH', LOG_KEY, '') and redis.acl_check_cmd('SSUBSCRIBE', LOG_KEY)) then
+    error({err = 'NOPERM this user may not run spublish and ssubscribe on channel ' .. LOG_KEY})
+  end
+  if not redis.acl_check_cmd('MGET', HEAD_KEY) then
+    error({err = 'NOPERM this user may not run mget'})
+  end
+end
+
+return serve(function(_, _, a)
   local cursor = ARGV[a + 1]
   if cursor == shard.position then
     return '+'
   end
-  -- Checked on a node's first sync, since a refused hint or subscription is silent otherwise.
-  if cursor == '' and not (redis.acl_check_cmd('SPUBLISH', shard.key, '') and redis.acl_check_cmd('SSUBSCRIBE', shard.key)) then
-    error({err = 'NOPERM this user may not run spublish and ssubscribe on channel ' .. shard.key})
+  if cursor == '' then
+    checkRights()
   end
-  local _, seq = string.match(cursor, POSITION)
-  if not seq or shard.lost or tonumber(seq) >= headSeq(shard) or not recordAt(shard, seq) then
+  local seq = tonumber(string.match(cursor, ' (%d+) '))
+  if not seq or shard.lost or seq >= shard.seq or not recordAt(seq) then
     return '?'
   end
   local first = seq - shard.seq
-  local records = redis.call('LRANGE', shard.key, first, math.min(first + PAGE - 1, -1))
+  local records = redis.call('LRANGE', LOG_KEY, first, math.min(first + PAGE - 1, -1))
   return '+\0' .. table.concat(records, '\0')
 end)

@@ -15,7 +15,7 @@ public final class ChangeFuzzer {
     readOrRefuse(() -> check(Change.parse(text), text));
     readOrRefuse(() -> Change.parseAll(text).forEach(change -> check(change, text)));
     if (!text.isEmpty()) {
-      Change change = Change.parse(POSITION + " 0123456789abcdef\n" + text);
+      Change change = Change.parse(POSITION + " 0123456789abcdef 0123456789abcdef\n" + text);
       assertThat(change.position()).isEqualTo(new Position(POSITION, 7));
       assertThat(String.join("\n", change.subjects())).isEqualTo(text);
     }

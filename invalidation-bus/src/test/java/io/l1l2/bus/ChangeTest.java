@@ -83,12 +83,15 @@ class ChangeTest {
     long seq = 1 + random.nextLong(1L << random.nextInt(1, 49));
     var position = new Position(shards + "-" + token() + " " + seq + " " + token(), seq);
     return new Change(
-        position,
+        new Header(position, token(), token()),
         Stream.generate(() -> "e:c:clé à " + token()).limit(1 + random.nextInt(3)).toList());
   }
 
   private String recordOf(Change change) {
-    return change.position().text() + " " + token() + "\n" + String.join("\n", change.subjects());
+    Header header = change.header();
+    return String.join(" ", header.position().text(), header.generation(), header.previousMark())
+        + "\n"
+        + String.join("\n", change.subjects());
   }
 
   private String token() {

@@ -30,7 +30,7 @@ class KeyspaceTest {
   @ParameterizedTest
   @CsvSource({"0, 460", "1, 16", "2, 461", "15, 427"})
   void aShardsHashTagNeverChanges(int shard, int tag) {
-    assertThat(new Keyspace("shop", 16).log(shard)).isEqualTo("l1l2:1:shop:{" + tag + "}:log");
+    assertThat(new Keyspace("shop", 16).prefix(shard)).isEqualTo("l1l2:1:shop:{" + tag + "}:");
     assertThat(new Keyspace("shop", 256).prefix(shard)).isEqualTo("l1l2:1:shop:{" + tag + "}:");
   }
 

@@ -33,15 +33,15 @@ class ShardLogTest {
   @Test
   void aPartialPageMovesTheCursorAndConfirmsNothing() {
     assertThat(log.advance(at(1), List.of(change(2)), at(3), LATER)).isFalse();
-    assertThat(log.cursor()).isEqualTo(at(2));
+    assertThat(log.skipHinted()).isEqualTo(at(2));
     assertThat(log.confirmedAt()).isEqualTo(STARTED);
   }
 
   @Test
-  void aChangeIsDeliveredOnceAndAHintMovesNoCursor() {
+  void aChangeIsDeliveredOnceAndAHintPastAGapMovesNoCursor() {
     log.hint(change(3));
     log.hint(change(3));
-    assertThat(log.cursor()).isEqualTo(at(1));
+    assertThat(log.skipHinted()).isEqualTo(at(1));
     log.advance(at(1), List.of(change(2), change(3)), at(3), LATER);
     log.hint(change(2));
     assertThat(heard).containsExactly("k3@100", "k2@100");
@@ -49,14 +49,14 @@ class ShardLogTest {
 
   @Test
   void aHintFromAnotherHistoryDoesNotStandInForTheChange() {
-    log.hint(new Change(position(1, 2, 99), List.of("other")));
+    log.hint(new Change(header(position(1, 2, 99), 98), List.of("other")));
     log.advance(at(1), List.of(change(2)), at(2), LATER);
     assertThat(heard).containsExactly("other@100", "k2@100");
   }
 
   @Test
   void aHintFromAnotherLogIsDeliveredWhateverItsNumber() {
-    log.hint(new Change(position(2, 1, 1), List.of("other")));
+    log.hint(new Change(header(position(2, 1, 1), 0), List.of("other")));
     assertThat(heard).containsExactly("other@100");
   }
 
@@ -64,9 +64,9 @@ class ShardLogTest {
   void aGapATrimAndARetirementEachLoseContinuity() {
     log.advance(at(1), List.of(change(3)), at(3), STARTED);
     log.advance(at(3), null, at(9), STARTED);
-    log.hint(new Change(at(10), List.of("!")));
+    log.hint(new Change(header(at(10), 9), List.of("!")));
     assertThat(heard).containsExactly("lost@100", "lost@100", "lost@100");
-    assertThat(log.cursor()).isEqualTo(at(9));
+    assertThat(log.skipHinted()).isEqualTo(at(10));
   }
 
   @Test
@@ -88,13 +88,47 @@ class ShardLogTest {
   void aPositionStaysInTheFrontierUntilARequestHasCarriedIt() {
     log.observe(List.of(), at(3), false);
     log.observe(List.of(), at(2), false);
-    assertThat(log.latestSeq()).isEqualTo(3);
+    assertThat(log.latest()).isEqualTo(at(3));
     log.observe(List.of(at(2)), at(4), false);
     assertThat(log.frontier()).containsExactlyInAnyOrder(at(3), at(4));
   }
 
+  @Test
+  void cursorAndFrontierFollowAChainOfHintsButConfirmNothing() {
+    log.observe(List.of(), at(1), false);
+    log.hint(change(3));
+    assertThat(log.frontier()).containsExactly(at(1));
+    log.hint(change(2));
+    log.hint(new Change(header(position(1, 4, 99), 98), List.of("other")));
+    assertThat(log.frontier()).containsExactly(at(3));
+    assertThat(log.skipHinted()).isEqualTo(at(3));
+    assertThat(log.confirmedAt()).isEqualTo(STARTED);
+  }
+
+  @Test
+  void aPlainReadCountsOnlyIfEveryKnownPositionLeadsToItsHead() {
+    List<Position> known = List.of(at(2));
+    assertThat(log.observeIfLater(known, change(2).header())).as("same").isTrue();
+    assertThat(log.observeIfLater(known, change(3).header())).as("next").isTrue();
+    assertThat(log.frontier()).containsExactly(at(3));
+    assertThat(log.observeIfLater(known, change(1).header())).as("earlier").isFalse();
+    assertThat(log.observeIfLater(known, header(position(1, 2, 99), 1))).as("forked").isFalse();
+    assertThat(log.observeIfLater(known, header(at(3), 99))).as("forked before").isFalse();
+    assertThat(log.observeIfLater(known, header(position(2, 3, 3), 2))).as("other log").isFalse();
+    assertThat(log.observeIfLater(List.of(), change(2).header())).as("nothing known").isFalse();
+    assertThat(log.observeIfLater(known, change(4).header())).as("past a gap").isFalse();
+    log.hint(change(3));
+    assertThat(log.observeIfLater(known, change(4).header())).as("gap hinted").isTrue();
+    assertThat(log.observeIfLater(List.of(at(2), position(1, 3, 99)), change(4).header()))
+        .isFalse();
+  }
+
+  private static Header header(Position position, long previousMark) {
+    return new Header(position, "generation", "%016x".formatted(previousMark));
+  }
+
   private static Change change(long seq) {
-    return new Change(at(seq), List.of("k" + seq));
+    return new Change(header(at(seq), seq - 1), List.of("k" + seq));
   }
 
   private static Position at(long seq) {

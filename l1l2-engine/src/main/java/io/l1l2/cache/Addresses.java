@@ -3,31 +3,30 @@ package io.l1l2.cache;
 import static java.util.Objects.requireNonNull;
 
 import io.l1l2.bus.Keyspace;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Maps one cache's keys to their addresses, and subjects back to keys. */
 final class Addresses<K> {
   private static final int MAX_TAGS = 16;
-  private static final int[] NO_TAGS = {};
 
   private final CacheSpec<K, ?> spec;
   private final Keyspace keyspace;
   private final String escapedName;
   private final String cacheSubject;
-  private final List<String> generationKeys;
+  private final List<Address.Generations> untagged;
 
   Addresses(CacheSpec<K, ?> spec, Keyspace keyspace) {
     this.spec = spec;
     this.keyspace = keyspace;
     escapedName = Subjects.name("cache name", spec.name());
     cacheSubject = Subjects.cache(escapedName);
-    generationKeys =
+    untagged =
         IntStream.range(0, keyspace.shards())
-            .mapToObj(shard -> keyspace.prefix(shard) + cacheSubject)
+            .mapToObj(shard -> generations(shard, List.of()))
             .toList();
   }
 
@@ -46,11 +45,7 @@ final class Addresses<K> {
     String prefix = keyspace.prefix(shard);
     Collection<String> tags = spec.tags().apply(key);
     if (tags.isEmpty()) {
-      return new Address(
-          shard,
-          List.of(subject, cacheSubject),
-          List.of(prefix + subject, generationKeys.get(shard)),
-          NO_TAGS);
+      return new Address(shard, prefix, subject, untagged.get(shard));
     }
     // Sorted, since a value counts only under the same generations in the same order.
     List<String> tagSubjects = tags.stream().map(Subjects::tag).distinct().sorted().toList();
@@ -59,12 +54,14 @@ final class Addresses<K> {
           "A key of cache '%s' has %d tags, and the limit is %d"
               .formatted(spec.name(), tagSubjects.size(), MAX_TAGS));
     }
-    List<String> subjects = new ArrayList<>(List.of(subject, cacheSubject));
-    subjects.addAll(tagSubjects);
-    return new Address(
-        shard,
+    return new Address(shard, prefix, subject, generations(shard, tagSubjects));
+  }
+
+  private Address.Generations generations(int shard, List<String> tagSubjects) {
+    List<String> subjects = Stream.concat(Stream.of(cacheSubject), tagSubjects.stream()).toList();
+    return new Address.Generations(
         subjects,
-        subjects.stream().map(prefix::concat).toList(),
+        subjects.stream().map(keyspace.prefix(shard)::concat).toList(),
         tagSubjects.stream().mapToInt(Doubts::slotOf).toArray());
   }
 

@@ -7,16 +7,25 @@ import org.jspecify.annotations.Nullable;
  *
  * @param entry the value, or null if the flight found none and did not load
  * @param miss the flight that a lookup may fill later
+ * @param filtered whether the key filter answered, with an absence that is never cached
  */
-record Answer<K, V>(@Nullable Entry<V> entry, Read.Level level, @Nullable Flight<K, V> miss) {
-  private static final Answer<?, ?> RETRY = new Answer<>(null, Read.Level.SOURCE, null);
+record Answer<K, V>(
+    @Nullable Entry<V> entry, Read.Level level, @Nullable Flight<K, V> miss, boolean filtered) {
+  private static final Answer<?, ?> RETRY = new Answer<>(null, Read.Level.SOURCE, null, false);
 
   static <K, V> Answer<K, V> of(Entry<V> entry, Read.Level level) {
-    return new Answer<>(entry, level, null);
+    return new Answer<>(entry, level, null, false);
   }
 
   static <K, V> Answer<K, V> missed(Flight<K, V> flight) {
-    return new Answer<>(null, Read.Level.SOURCE, flight);
+    return new Answer<>(null, Read.Level.SOURCE, flight, false);
+  }
+
+  static <K, V> Answer<K, V> filteredAt(long now) {
+    var nowhere = new Basis(0, new int[0], 0, 0, now, Basis.Cover.NONE);
+    var instant = new Lifetime(now, now, now, 0, false);
+    return new Answer<>(
+        new Entry<V>(null, Entry.NO_VERSION, instant, nowhere), Read.Level.L1, null, true);
   }
 
   /** The flight gave up, and its callers must start again. */

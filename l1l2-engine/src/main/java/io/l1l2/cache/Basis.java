@@ -24,7 +24,7 @@ record Basis(int shard, int[] tagSlots, long stamp, long seq, long knownAt, Cove
 
   /** The same, as vouched for by a reply. */
   Basis confirmedBy(Reply reply) {
-    return new Basis(shard, tagSlots, stamp, reply.head().seq(), reply.sentAt(), Cover.LOG);
+    return new Basis(shard, tagSlots, stamp, reply.head().seq(), reply.currentAt(), Cover.LOG);
   }
 
   Basis asOf(long time, Cover newCover) {

@@ -18,7 +18,7 @@ final class BlockingView<K, V> implements TieredCache<K, V> {
   private final Reader<K, V> reader;
 
   /** L1 itself, if its hits need no second look: one pointer less on the hottest path. */
-  private final @Nullable LocalTier<K, V> plain;
+  private final @Nullable LocalTier<K, V> local;
 
   private final AsyncView<K, V> async;
 
@@ -26,7 +26,7 @@ final class BlockingView<K, V> implements TieredCache<K, V> {
     this.cache = cache;
     this.maxAge = maxAge;
     reader = new Reader<>(cache, maxAge);
-    plain = reader.plain ? cache.local : null;
+    local = reader.takesAnyHit ? cache.local : null;
     async = new AsyncView<>(cache, reader);
   }
 
@@ -41,7 +41,7 @@ final class BlockingView<K, V> implements TieredCache<K, V> {
 
   @Override
   public @Nullable V get(K key) {
-    Entry<V> entry = plain != null ? plain.hit(key) : reader.hit(key);
+    Entry<V> entry = local != null ? local.hit(key) : reader.hit(key);
     return entry != null ? entry.value : load(key).value();
   }
 
@@ -88,7 +88,7 @@ final class BlockingView<K, V> implements TieredCache<K, V> {
     try {
       return cache.writes.put(key, value).join();
     } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException unchecked ? unchecked : e;
+      throw Call.unchecked(e);
     }
   }
 

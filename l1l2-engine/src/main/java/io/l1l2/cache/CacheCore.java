@@ -48,7 +48,7 @@ final class CacheCore<K, V> implements LocalTier.Observer<K, V> {
     sweeper = new Sweeper<>(this);
     auditor = new Auditor<>(this);
     api = new BlockingView<>(this, Call.ANY_AGE);
-    counters.publish(this);
+    CacheMeters.publish(this);
   }
 
   /** Applies a change from the log to the key that the subject names. */
@@ -111,7 +111,7 @@ final class CacheCore<K, V> implements LocalTier.Observer<K, V> {
     local.flights().forEach(landing::abandoned);
     source.guard.bulkhead.expire(System.nanoTime() + spec.policy().waitLimit().toNanos());
     local.entries().forEachRemaining(entry -> local.discard(entry.getKey(), entry.getValue()));
-    counters.unpublish();
+    CacheMeters.unpublish(this);
   }
 
   @Override

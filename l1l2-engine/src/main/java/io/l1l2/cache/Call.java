@@ -130,7 +130,7 @@ final class Call<K, V> {
     }
   }
 
-  /** Drives a blocking call to its end. This is the one place that unwraps a read's failure. */
+  /** Drives a blocking call to its end. */
   <T> T await(CompletableFuture<T> future) {
     try {
       requireNonNull(queue).runUntil(future);
@@ -139,13 +139,18 @@ final class Call<K, V> {
       Thread.currentThread().interrupt();
       throw new CacheLoadException("Interrupted while reading", e);
     } catch (CompletionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof RuntimeException unchecked ? unchecked : e;
+      throw unchecked(e);
     } finally {
       end();
     }
+  }
+
+  /** What a blocking call throws for a future that failed. */
+  static RuntimeException unchecked(CompletionException failure) {
+    if (failure.getCause() instanceof Error error) {
+      throw error;
+    }
+    return failure.getCause() instanceof RuntimeException cause ? cause : failure;
   }
 
   static Throwable unwrap(Throwable failure) {

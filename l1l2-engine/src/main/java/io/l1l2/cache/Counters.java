@@ -1,18 +1,15 @@
 package io.l1l2.cache;
 
 import io.micrometer.core.instrument.DistributionSummary;
-import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
-import io.micrometer.core.instrument.binder.cache.CacheMeterBinder;
-import io.micrometer.core.instrument.search.Search;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
-/** One cache's counts, and the meters that publish them. */
+/** One cache's counts and distributions. */
 final class Counters {
 
   /** Something to count, with its meter's name and tags. A standard meter has no name here. */
@@ -38,9 +35,9 @@ final class Counters {
     AUDIT("l1l2.audits"),
     AUDIT_MISMATCH("l1l2.audit.mismatches");
 
-    private final String meter;
-    private final String tag;
-    private final String tagValue;
+    final String meter;
+    final String tag;
+    final String tagValue;
 
     Event(String meter) {
       this(meter, "", "");
@@ -57,13 +54,12 @@ final class Counters {
   private final LongAdder[] counts =
       Stream.generate(LongAdder::new).limit(Event.values().length).toArray(LongAdder[]::new);
   private final LongAdder loadNanos = new LongAdder();
-  private final MeterRegistry registry;
-  private final Tags tags;
+  final Tags tags;
   private final Timer loadTimes;
   private final DistributionSummary payloadSizes;
 
   Counters(String cache, NodeSettings settings) {
-    registry = settings.meters();
+    MeterRegistry registry = settings.meters();
     tags = Tags.of("cache", cache, "namespace", settings.namespace());
     // Not registry.timer(name, tags): that overload is missing from Spring Boot 3.5's Micrometer.
     loadTimes = Timer.builder("l1l2.load.duration").tags(tags).register(registry);
@@ -120,65 +116,7 @@ final class Counters {
         sum(Event.AUDIT_MISMATCH));
   }
 
-  /** Registers the meters that read the cache's counts and state when they are scraped. */
-  void publish(CacheCore<?, ?> cache) {
-    for (Event event : Event.values()) {
-      if (!event.meter.isEmpty()) {
-        FunctionCounter.builder(event.meter, of(event), LongAdder::sum)
-            .tags(event.tag.isEmpty() ? tags : tags.and(event.tag, event.tagValue))
-            .register(registry);
-      }
-    }
-    FunctionCounter.builder("l1l2.hits", l1Hits, HitCounter::sum)
-        .tags(tags)
-        .tag("level", "l1")
-        .register(registry);
-    registry.gauge("l1l2.loads.running", tags, cache, c -> c.source.guard.bulkhead.running());
-    registry.gauge("l1l2.loads.waiting", tags, cache, c -> c.source.guard.bulkhead.waiting());
-    registry.gauge("l1l2.source.circuit.open", tags, cache, c -> c.source.guard.isOpen() ? 1 : 0);
-    registry.gauge("l1l2.keys.hot", tags, cache, c -> c.hotKeys.hot().size());
-    registry.gauge("l1l2.keys.watched", tags, cache, c -> c.watches.size());
-    new CacheMeterBinder<Counters>(this, cache.spec.name(), tags) {
-      @Override
-      protected Long size() {
-        return cache.local.size();
-      }
-
-      @Override
-      protected long hitCount() {
-        return l1Hits.sum() + sum(Event.L2_HIT);
-      }
-
-      @Override
-      protected Long missCount() {
-        return sum(Event.MISS);
-      }
-
-      @Override
-      protected Long evictionCount() {
-        return sum(Event.EVICTION);
-      }
-
-      @Override
-      protected long putCount() {
-        return sum(Event.PUT) + sum(Event.LOAD);
-      }
-
-      @Override
-      protected void bindImplementationSpecificMetrics(MeterRegistry unused) {}
-    }.bindTo(registry);
-  }
-
-  /** Removes the meters, so that a cache of the same name can publish its own. */
-  void unpublish() {
-    Search.in(registry)
-        .name(name -> name.startsWith("l1l2.") || name.startsWith("cache."))
-        .tags(tags)
-        .meters()
-        .forEach(registry::remove);
-  }
-
-  private long sum(Event event) {
+  long sum(Event event) {
     return of(event).sum();
   }
 }

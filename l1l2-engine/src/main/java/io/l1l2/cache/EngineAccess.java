@@ -8,6 +8,7 @@ import io.l1l2.bus.Keyspace;
 import io.l1l2.serialization.ValueFormat;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,9 +72,14 @@ public final class EngineAccess<K, V> {
     return cache.addresses.escapedName();
   }
 
-  /** The subject of the key's entry, which also gives its shard and its Redis key. */
+  /** The subject of the key's entry, which also gives its shard. */
   public String subjectOf(K key) {
     return cache.addresses.subjectOf(key);
+  }
+
+  /** The Redis keys that a script needs to invalidate an entry. */
+  public List<String> redisKeys(String subject) {
+    return Subjects.redisKeys(keyspace().prefix(keyspace().shardOf(subject)), subject);
   }
 
   /** The key in a subject, or null if this node cannot decode it. */

@@ -18,22 +18,30 @@ import org.jspecify.annotations.Nullable;
 final class Fetch<K, V> {
   private static final long FIRST_POLL = MILLISECONDS.toNanos(25);
   private static final long LONGEST_POLL = MILLISECONDS.toNanos(200);
-  private static final byte[] NO_VERSION = {};
+
+  /** What a reply means for its question. */
+  private enum Verdict {
+    LANDED,
+    AGAIN,
+    BUSY,
+    MISSING
+  }
 
   /** One flight's question to Redis. */
   private final class Question {
     final Flight<K, V> flight;
     @Nullable Entry<V> known;
-    byte[] version = NO_VERSION;
+    @Nullable String token;
     boolean replace;
-    boolean waited;
+    boolean plain;
+    boolean counted;
     @Nullable Reply reply;
 
     Question(Flight<K, V> flight, @Nullable Entry<V> entry) {
       this.flight = flight;
       if (entry != null && entry.version != Entry.NO_VERSION) {
         known = entry;
-        version = Wire.bytes(Wire.token(entry.version));
+        token = Wire.token(entry.version);
         replace = !call.accepts(entry.lifetime);
       }
     }
@@ -43,6 +51,12 @@ final class Fetch<K, V> {
   private final Landing<K, V> landing;
   private final Call<K, V> call;
   private long poll = FIRST_POLL;
+
+  /** Whether the replies under way are the first to their questions. */
+  private boolean firstRound = true;
+
+  /** How much of its timeout the next script has lost to a plain read before it. */
+  private long waited;
 
   Fetch(CacheCore<K, V> cache, Call<K, V> call) {
     this.cache = cache;
@@ -68,6 +82,7 @@ final class Fetch<K, V> {
   private void begin(List<Flight<K, V>> flights) {
     long now = cache.node.clock.getAsLong();
     RemoteTier<V> remote = call.maxAge == Call.FROM_SOURCE ? null : cache.remote;
+    boolean plain = remote != null && remote.plainReads.suit(call.onMiss, flights.size());
     List<Question> questions = new ArrayList<>(flights.size());
     List<Flight<K, V>> missing = new ArrayList<>();
     for (Flight<K, V> flight : flights) {
@@ -77,7 +92,16 @@ final class Fetch<K, V> {
       if (entry != null && call.accepts(entry)) {
         landing.foundLocally(flight, entry); // Another flight landed since the caller looked.
       } else if (remote != null && remote.canRead(flight.address)) {
-        questions.add(new Question(flight, cache.local.peek(flight.key)));
+        var question = new Question(flight, cache.local.peek(flight.key));
+        Basis confirmed =
+            plain && question.token == null
+                ? cache.freshness.asOfLastHeartbeat(flight.begunBasis())
+                : null;
+        if (confirmed != null) {
+          flight.basis = confirmed;
+          question.plain = true;
+        }
+        questions.add(question);
       } else {
         missing.add(flight);
       }
@@ -94,37 +118,45 @@ final class Fetch<K, V> {
    */
   private void ask(RemoteTier<V> remote, List<Question> questions, List<Flight<K, V>> missing) {
     Observation observation = cache.node.observeRedis("read", call.parent);
+    RemoteTier.Claim claim = remote.claimFor(call.onMiss, questions.size());
+    long askedAt = System.nanoTime();
     var wakeUp = new CompletableFuture<Void>();
     var unanswered = new AtomicInteger(questions.size());
     List<Flight<K, V>> flights = new ArrayList<>(missing);
-    List<Request> requests = new ArrayList<>(questions.size());
+    List<Request> plainRequests = new ArrayList<>();
+    List<Request> requests = new ArrayList<>();
     Runnable sort = guarded(flights, () -> sort(remote, questions, missing, wakeUp));
     for (Question question : questions) {
       Flight<K, V> flight = question.flight;
       flights.add(flight);
       flight.wakeThrough(wakeUp);
       Request request =
-          remote.readRequest(
-              flight.address, call.onMiss, question.version, question.replace, questions.size());
-      requests.add(request);
+          question.plain
+              ? remote.plainRequest(flight.address)
+              : remote
+                  .readRequest(flight.address, claim, question.token, question.replace)
+                  .after(waited);
+      (question.plain ? plainRequests : requests).add(request);
       var unused =
           request
               .reply()
               .whenComplete(
                   (reply, failure) -> {
                     question.reply = reply;
-                    if (reply != null) {
+                    if (reply != null && reply.isVouchedFor()) {
                       flight.basis = flight.begunBasis().confirmedBy(reply);
-                      flight.lease =
-                          remote.claimIn(reply, flight.address, call.onMiss, questions.size());
+                      if (!question.plain) {
+                        flight.lease = remote.claimIn(reply, flight.address, claim);
+                      }
                     }
                     if (unanswered.decrementAndGet() == 0) {
+                      waited = plainRequests.isEmpty() ? 0 : System.nanoTime() - askedAt;
                       Node.stop(observation, failure);
                       call.steps.execute(sort);
                     }
                   });
     }
-    remote.read(requests);
+    remote.send(plainRequests, requests);
   }
 
   private void sort(
@@ -136,28 +168,21 @@ final class Fetch<K, V> {
     List<Question> busy = new ArrayList<>();
     boolean mayWait = waitLeft() > 0;
     for (Question question : questions) {
-      Reply reply = question.reply;
-      byte kind = reply == null ? 0 : reply.body()[0];
-      if (reply != null && (kind == 'V' || kind == 'U')) {
-        boolean retried = question.replace;
-        if (!accept(remote, question, reply)) {
-          if (mayWait || !retried) {
-            again.add(question);
-          } else {
-            missing.add(question.flight);
-          }
-        }
-      } else if (kind == 'B' && mayWait) {
-        busy.add(question);
-      } else {
-        missing.add(question.flight);
+      switch (judge(remote, question, mayWait)) {
+        case LANDED -> {}
+        case AGAIN -> again.add(question);
+        case BUSY -> busy.add(question);
+        case MISSING -> missing.add(question.flight);
       }
+      question.plain = false;
     }
+    firstRound = false;
     if (!again.isEmpty()) {
       again.addAll(busy);
       ask(remote, again, missing);
       return;
     }
+    waited = 0;
     if (!busy.isEmpty()) {
       await(remote, busy, wakeUp);
     }
@@ -165,25 +190,46 @@ final class Fetch<K, V> {
   }
 
   /** Lands the value, or, if it is unreadable or too old, readies the question to replace it. */
-  private boolean accept(RemoteTier<V> remote, Question question, Reply reply) {
-    Entry<V> entry = remote.entryIn(reply, question.known, question.flight.begunBasis());
+  private Verdict judge(RemoteTier<V> remote, Question question, boolean mayWait) {
+    Reply reply = question.reply;
+    if (reply == null || !reply.isVouchedFor()) {
+      if (question.plain) {
+        remote.plainReads.failed();
+      }
+      return reply == null ? Verdict.MISSING : Verdict.AGAIN;
+    }
+    StoredValue stored = remote.valueIn(reply, question.plain);
+    if (firstRound) {
+      remote.plainReads.answered(reply.body().length, stored != null);
+    }
+    if (stored == null && question.plain) {
+      return call.onMiss == Call.OnMiss.REPORT ? Verdict.MISSING : Verdict.AGAIN;
+    }
+    if (stored == null) {
+      return reply.body()[0] == 'B' && mayWait ? Verdict.BUSY : Verdict.MISSING;
+    }
+    Entry<V> entry = remote.entryOf(stored, reply, question.known, question.flight.begunBasis());
     if (entry != null
         && call.accepts(entry.lifetime)
         && entry.lifetime.expiresAt() - call.startedAt > 0) {
       landing.foundInRedis(question.flight, entry);
-      return true;
+      return Verdict.LANDED;
     }
-    question.version = StoredValue.rawToken(reply.body());
+    boolean retried = question.replace;
+    question.token = stored.token();
     question.replace = true;
-    return false;
+    return mayWait || !retried ? Verdict.AGAIN : Verdict.MISSING;
   }
 
   /** Asks again when a lease ends, or after a while, in case that notice is lost. */
   private void await(RemoteTier<V> remote, List<Question> busy, CompletableFuture<Void> wakeUp) {
     for (Question question : busy) {
-      if (!question.waited) {
-        question.waited = true;
+      if (!question.counted) {
+        question.counted = true;
         cache.counters.count(Counters.Event.LEASE_WAIT);
+      }
+      if (question.flight.detached) {
+        wakeUp.complete(null); // Nothing wakes a flight that has lost its key.
       }
     }
     cache.node.threads.after(Math.min(poll, waitLeft()), () -> wakeUp.complete(null));

@@ -18,6 +18,14 @@ final class Flight<K, V> {
   /** The blocked caller whose thread drives this flight, if there is one. */
   final @Nullable Thread driver;
 
+  /**
+   * A write's flight expects a change, its own, so it notes changes and is not detached by them.
+   */
+  final boolean writes;
+
+  /** The latest change that a write's flight has seen. Guarded by the key's lock. */
+  long changedAt;
+
   final boolean loads;
   final boolean background;
 
@@ -44,6 +52,7 @@ final class Flight<K, V> {
     this.key = key;
     this.address = address;
     driver = call == null ? null : call.blockedThread();
+    writes = call == null;
     loads = call != null && call.onMiss == Call.OnMiss.LOAD;
     background = call != null && call.style == Call.Style.BACKGROUND;
   }

@@ -1,6 +1,9 @@
 package io.l1l2.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import io.l1l2.bus.InvalidationBus;
+import io.l1l2.bus.Position;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +32,21 @@ final class Freshness {
   /** The basis of a read that is about to begin. The stamp must be taken first. */
   Basis begin(Address address, long now) {
     long stamp = doubts.stamp();
-    long seq = bus == null ? 0 : bus.latestSeq(address.shard());
-    return new Basis(address.shard(), address.tagSlots(), stamp, seq, now, Basis.Cover.LOG);
+    Position latest = bus == null ? null : bus.latest(address.shard());
+    long seq = latest == null ? 0 : latest.seq();
+    return new Basis(
+        address.shard(), address.generations().tagSlots(), stamp, seq, now, Basis.Cover.LOG);
+  }
+
+  /**
+   * The basis of a plain read, which only the last heartbeat vouches for. Null unless that leaves
+   * the value most of its trust.
+   */
+  @Nullable Basis asOfLastHeartbeat(Basis begun) {
+    long confirmedAt = requireNonNull(bus).confirmedAt(begun.shard());
+    return begun.knownAt() - confirmedAt < localTtl / 4
+        ? begun.asOf(confirmedAt, Basis.Cover.LOG)
+        : null;
   }
 
   void doubtCache() {

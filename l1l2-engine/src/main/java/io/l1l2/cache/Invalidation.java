@@ -1,15 +1,17 @@
 package io.l1l2.cache;
 
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The outcome of a write. Either way, the writing node no longer serves the older value. */
 public final class Invalidation {
   static final Invalidation QUEUED = new Invalidation(null);
 
-  private final @Nullable String receipt;
+  private final @Nullable Supplier<String> receipt;
 
-  Invalidation(@Nullable String receipt) {
+  /** Few receipts are asked for, so their text is made on demand. */
+  Invalidation(@Nullable Supplier<String> receipt) {
     this.receipt = receipt;
   }
 
@@ -26,7 +28,7 @@ public final class Invalidation {
    * TieredCaches#catchUp catch up} with this write. Empty unless acknowledged.
    */
   public Optional<String> receipt() {
-    return Optional.ofNullable(receipt);
+    return Optional.ofNullable(receipt).map(Supplier::get);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.l1l2.cache;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.l1l2.bus.Reply;
@@ -8,8 +9,10 @@ import io.micrometer.observation.Observation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.redisson.client.RedisOutOfMemoryException;
 
 /**
  * Carries out a node's invalidations. Whatever Redis does, the node forgets the subject after the
@@ -42,20 +45,33 @@ final class Invalidator {
       forget(removal);
       return completedFuture(new Outcome(new Invalidation(Receipt.anywhere()), null));
     }
-    Observation observation = observe();
-    CompletableFuture<Outcome> outcome =
-        request
-            .reply()
-            .handle(
-                (reply, failure) -> {
-                  settle(redis, removal, failure);
-                  Node.stop(observation, failure);
-                  return reply == null
-                      ? new Outcome(Invalidation.QUEUED, null)
-                      : new Outcome(
-                          new Invalidation(Receipt.at(removal.shard(), reply.head())), reply);
-                });
+    CompletableFuture<Outcome> outcome = outcomeOf(redis, removal, request.reply(), reply -> false);
     redis.invalidations.submit(request);
+    return outcome;
+  }
+
+  /**
+   * Sends a request to {@code put.lua}, or its removal alone if Redis has no room for the value.
+   *
+   * @param install gets the reply or null, and tells whether the new value has replaced the old one
+   *     in L1, so that there is nothing to forget
+   */
+  CompletableFuture<Outcome> sendPut(
+      Removal removal, Request put, Predicate<@Nullable Reply> install) {
+    RedisLink link = requireNonNull(redis);
+    CompletableFuture<Reply> reply =
+        put.reply()
+            .exceptionallyCompose(
+                failure -> {
+                  if (!(failure instanceof RedisOutOfMemoryException)) {
+                    return put.reply();
+                  }
+                  Request request = removal.requestForPut(node.keyspace);
+                  link.invalidations.submit(request);
+                  return request.reply();
+                });
+    CompletableFuture<Outcome> outcome = outcomeOf(link, removal, reply, install);
+    link.puts.submit(put);
     return outcome;
   }
 
@@ -86,6 +102,24 @@ final class Invalidator {
               Node.stop(observation, failure);
               return failure == null ? new Invalidation(Receipt.anywhere()) : Invalidation.QUEUED;
             });
+  }
+
+  private CompletableFuture<Outcome> outcomeOf(
+      RedisLink redis,
+      Removal removal,
+      CompletableFuture<Reply> answer,
+      Predicate<@Nullable Reply> install) {
+    Observation observation = observe();
+    return answer.handle(
+        (reply, failure) -> {
+          if (!install.test(reply)) {
+            settle(redis, removal, failure);
+          }
+          Node.stop(observation, failure);
+          return reply == null
+              ? new Outcome(Invalidation.QUEUED, null)
+              : new Outcome(new Invalidation(Receipt.at(removal.shard(), reply.head())), reply);
+        });
   }
 
   private Observation observe() {

@@ -47,7 +47,7 @@ final class Landing<K, V> {
   }
 
   void foundInRedis(Flight<K, V> flight, Entry<V> entry) {
-    local.land(flight, entry);
+    install(flight, entry);
     flight.result.complete(Answer.of(entry, Read.Level.L2));
   }
 
@@ -73,9 +73,7 @@ final class Landing<K, V> {
       }
     }
     flight.lease = null;
-    if (local.land(flight, outdated ? null : entry)) {
-      pacer.caughtUp(flight.key);
-    }
+    install(flight, outdated ? null : entry);
     flight.result.complete(Answer.of(entry, Read.Level.SOURCE));
   }
 
@@ -109,6 +107,12 @@ final class Landing<K, V> {
     } catch (EncodeException e) {
       counters.count(Counters.Event.ENCODE_FAILURE);
       throw e;
+    }
+  }
+
+  private void install(Flight<K, V> flight, @Nullable Entry<V> entry) {
+    if (local.land(flight, entry)) {
+      pacer.caughtUp(flight.key);
     }
   }
 

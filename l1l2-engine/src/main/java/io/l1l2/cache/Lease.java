@@ -1,5 +1,6 @@
 package io.l1l2.cache;
 
+import io.l1l2.bus.Reply;
 import java.util.HexFormat;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
@@ -8,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The right to store one key's value, as the {@code grant} function in {@code entry.lua} gave it.
  *
+ * @param name the name of the lease among the key's claims
+ * @param generations the tokens of the generations that it was granted under, and ":"
  * @param grantedAt when the request was sent, on this node's clock
  * @param serverMillis when it was granted, on Redis's
  * @param nanosSinceInvalidation how long before that the entry may last have been invalidated
@@ -15,32 +18,37 @@ import org.jspecify.annotations.Nullable;
  */
 record Lease(
     Address address,
-    String field,
+    String name,
     String token,
+    String generations,
     long grantedAt,
     long serverMillis,
     long nanosSinceInvalidation,
     String floor) {
   private static final int TOKEN_AT = 1 + Wire.TIME;
-  private static final int INVALIDATED_AT = TOKEN_AT + Wire.TOKEN;
-  private static final int FLOOR_AT = INVALIDATED_AT + Wire.TIME;
+  private static final int GENERATIONS_AT = TOKEN_AT + Wire.TOKEN;
 
   /** The lease in a script's reply, or null if it granted none. */
-  static @Nullable Lease in(byte[] reply, long sentAt, Address address, String field) {
-    if (reply[0] != 'L') {
+  static @Nullable Lease in(Reply reply, Address address, String name) {
+    return in(reply.body(), reply.sentAt(), reply.serverMillis(), address, name);
+  }
+
+  static @Nullable Lease in(
+      byte[] body, long sentAt, long serverMillis, Address address, String name) {
+    if (body[0] != 'L') {
       return null;
     }
-    long now = Wire.time(reply, 1);
-    long sinceInvalidation = TimeUnit.MILLISECONDS.toNanos(now - Wire.time(reply, INVALIDATED_AT));
-    String floor = Wire.text(reply, FLOOR_AT, reply.length - FLOOR_AT);
+    int floorAt = GENERATIONS_AT + address.generations().keys().size() * Wire.TOKEN + 1;
+    long invalidatedAt = Wire.decimal(body, 1, TOKEN_AT);
     return new Lease(
         address,
-        field,
-        Wire.text(reply, TOKEN_AT, Wire.TOKEN),
+        name,
+        Wire.text(body, TOKEN_AT, Wire.TOKEN),
+        Wire.text(body, GENERATIONS_AT, floorAt - GENERATIONS_AT),
         sentAt,
-        now,
-        sinceInvalidation,
-        floor);
+        serverMillis,
+        TimeUnit.MILLISECONDS.toNanos(serverMillis - invalidatedAt),
+        Wire.text(body, floorAt, body.length - floorAt));
   }
 
   /** The version token that the stored value will have. */

@@ -3,7 +3,7 @@ package io.l1l2.cache;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.l1l2.bus.Request;
-import io.l1l2.bus.ScriptQueue;
+import io.l1l2.bus.RequestQueue;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,20 +13,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps this node's leases, and its writers' guards, alive in Redis until they are let go. */
 final class Leases {
-  /** A hash field that holds a token, with the keys whose generations it depends on. */
+  /** One of a key's claims, with the keys of the generations that it depends on. */
   private static final class Held {
     final Address address;
-    final List<String> keys;
-    final String field;
+    final List<String> generations;
+    final String name;
     final String token;
     final long millis;
     long renewedAt = System.nanoTime();
     @Nullable Request renewal;
 
-    Held(Address address, List<String> keys, String field, String token, long millis) {
+    Held(Address address, List<String> generations, String name, String token, long millis) {
       this.address = address;
-      this.keys = keys;
-      this.field = field;
+      this.generations = generations;
+      this.name = name;
       this.token = token;
       this.millis = millis;
     }
@@ -34,12 +34,9 @@ final class Leases {
     Request request(long forMillis) {
       return new Request(
           address.shard(),
-          keys,
-          List.of(
-              Wire.bytes(field),
-              Wire.bytes(token),
-              Wire.bytes(forMillis),
-              Wire.bytes(address.subject())));
+          new Request.Common(generations, List.of(name, Long.toString(forMillis))),
+          List.of(Subjects.claimsKey(address.prefix(), address.subject())),
+          List.of(Wire.bytes(token), Wire.bytes(address.subject())));
     }
   }
 
@@ -47,10 +44,10 @@ final class Leases {
   private static final int KEYS_PER_LEASE_TIME = 10_000;
 
   private final Map<String, Held> byToken = new ConcurrentHashMap<>();
-  private final ScriptQueue queue;
+  private final RequestQueue queue;
   private final long leaseMillis;
 
-  Leases(ScriptQueue queue, Duration leaseTime) {
+  Leases(RequestQueue queue, Duration leaseTime) {
     this.queue = queue;
     leaseMillis = leaseTime.toMillis();
   }
@@ -63,15 +60,15 @@ final class Leases {
     return leaseMillis * (1 + keys / KEYS_PER_LEASE_TIME);
   }
 
-  void hold(Lease lease, int keys) {
+  void hold(Lease lease, long millis) {
     Address address = lease.address();
     byToken.put(
         lease.token(),
-        new Held(address, address.redisKeys(), lease.field(), lease.token(), leaseMillis(keys)));
+        new Held(address, address.generations().keys(), lease.name(), lease.token(), millis));
   }
 
   void holdWriterGuard(Address address, String token, long millis) {
-    byToken.put(token, new Held(address, entryKey(address), "_w" + token, token, millis));
+    byToken.put(token, new Held(address, List.of(), "_w" + token, token, millis));
   }
 
   /** Stops renewing something that a script is about to consume. */
@@ -82,15 +79,14 @@ final class Leases {
   /** Gives a lease up, so that whoever waits for it need not sit out its time. */
   void release(Lease lease) {
     forget(lease.token());
-    Address address = lease.address();
-    queue.submit(new Held(address, entryKey(address), lease.field(), lease.token(), 0).request(0));
+    queue.submit(new Held(lease.address(), List.of(), lease.name(), lease.token(), 0).request(0));
   }
 
   /** Releases the leases. Writers' guards stay, as their writes may yet commit. */
   void releaseAll() {
     queue.submit(
         byToken.values().stream()
-            .filter(held -> held.keys.size() > 1)
+            .filter(held -> !held.generations.isEmpty())
             .map(held -> held.request(0))
             .toList());
     byToken.clear();
@@ -112,9 +108,5 @@ final class Leases {
       }
     }
     queue.submit(renewals);
-  }
-
-  private static List<String> entryKey(Address address) {
-    return address.redisKeys().subList(0, 1);
   }
 }

@@ -130,14 +130,11 @@ final class LocalTier<K, V> {
 
   /** Registers the flight whatever else has the key. */
   void displace(Flight<K, V> flight) {
-    flights.compute(
-        flight.key,
-        (key, other) -> {
-          if (other != null) {
-            other.detached = true;
-          }
-          return flight;
-        });
+    Flight<K, V> other = flights.put(flight.key, flight);
+    if (other != null) {
+      other.detached = true;
+      other.wake();
+    }
   }
 
   /** Ends a flight, and installs its entry unless it was detached. Tells whether it did. */
@@ -156,7 +153,9 @@ final class LocalTier<K, V> {
             if (older != null) {
               residents.remove(key, older);
             }
-          } else if (entry != null && !freshness.isSuspect(entry.basis())) {
+          } else if (entry != null
+              && flight.changedAt <= entry.basis().seq()
+              && !freshness.isSuspect(entry.basis())) {
             residents.put(key, entry);
             installed[0] = true;
           }
@@ -167,12 +166,17 @@ final class LocalTier<K, V> {
 
   /** Forgets whatever is known of the key from before the change with this sequence number. */
   void changed(K key, long seq) {
+    Flight<K, V> before = flights.get(key);
     flights.compute(
         key,
         (k, flight) -> {
           Entry<V> entry = residents.get(key);
           if (entry != null && entry.basis().seq() < seq) {
             residents.remove(key, entry);
+          }
+          if (flight != null && flight.writes) {
+            flight.changedAt = Math.max(flight.changedAt, seq);
+            return flight;
           }
           Basis basis = flight == null ? null : flight.basis;
           if (flight == null || basis == null || basis.seq() >= seq) {
@@ -181,6 +185,9 @@ final class LocalTier<K, V> {
           detach(flight);
           return null;
         });
+    if (before != null && before.detached) {
+      before.wake(); // The lease that it may be waiting for has gone with the entry.
+    }
   }
 
   /** A refresh altered the key's value. Nothing was invalidated, so readers need not wait. */

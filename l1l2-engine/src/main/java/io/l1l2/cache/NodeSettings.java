@@ -7,7 +7,10 @@ import java.time.Duration;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** What {@link TieredCachesBuilder} collected. With no connector, it is local-only. */
+/**
+ * What {@link TieredCachesBuilder} collected. With no connector, it is local-only. The limits are
+ * per shard.
+ */
 record NodeSettings(
     @Nullable Connector connector,
     String namespace,

@@ -77,12 +77,11 @@ final class ReadPath<K, V> {
     }
     return answer.whenComplete(
         (found, failure) -> {
-          Entry<V> entry = found == null ? null : found.entry();
-          if (entry == null || found.level() == Read.Level.SOURCE) {
+          if (found == null || found.level() == Read.Level.SOURCE) {
             cache.counters.count(Counters.Event.MISS);
           } else if (found.level() == Read.Level.L2) {
             cache.counters.count(Counters.Event.L2_HIT);
-          } else if (entry.lifetime.nanos() == 0) {
+          } else if (found.filtered()) {
             cache.counters.count(Counters.Event.FILTERED_KEY);
           } else {
             cache.counters.l1Hits.increment();
@@ -106,7 +105,7 @@ final class ReadPath<K, V> {
       Address address = addresses.get(i);
       answers.add(
           address == null
-              ? completedFuture(filtered(call.startedAt))
+              ? completedFuture(Answer.filteredAt(call.startedAt))
               : board(new Flight<>(keys.get(i), address, call), call, owned));
     }
     if (!owned.isEmpty()) {
@@ -199,11 +198,5 @@ final class ReadPath<K, V> {
       cache.source.refuseCycle(key);
     }
     return cache.addresses.of(key);
-  }
-
-  private Answer<K, V> filtered(long now) {
-    var nowhere = new Basis(0, new int[0], 0, 0, now, Basis.Cover.NONE);
-    var instant = new Lifetime(now, now, now, 0, false);
-    return Answer.of(new Entry<V>(null, Entry.NO_VERSION, instant, nowhere), Read.Level.L1);
   }
 }

@@ -20,17 +20,17 @@ final class Reader<K, V> {
   private final long maxAge;
 
   /** Whether a hit can be taken as it is, with no look at its age. */
-  final boolean plain;
+  final boolean takesAnyHit;
 
   Reader(CacheCore<K, V> cache, long maxAge) {
     this.cache = cache;
     this.maxAge = maxAge;
     local = cache.local;
-    plain = maxAge == Call.ANY_AGE && cache.spec.policy().staleWhileRevalidate().isZero();
+    takesAnyHit = maxAge == Call.ANY_AGE && cache.spec.policy().staleWhileRevalidate().isZero();
   }
 
   @Nullable Entry<V> hit(K key) {
-    return plain ? local.hit(key) : hitAt(key, cache.node.clock.getAsLong());
+    return takesAnyHit ? local.hit(key) : hitAt(key, cache.node.clock.getAsLong());
   }
 
   Call<K, V> call(Call.Style style, Call.OnMiss onMiss, @Nullable BulkLoader<K, V> loader) {
@@ -106,7 +106,7 @@ final class Reader<K, V> {
     long now = cache.node.clock.getAsLong();
     boolean stale =
         answer.level() == Read.Level.L1
-            && lifetime.nanos() > 0
+            && !answer.filtered()
             && now - lifetime.expiresAt() >= 0
             && cache.spec.servesStale();
     return new Read<>(
@@ -115,12 +115,12 @@ final class Reader<K, V> {
 
   Lookup<V> lookup(Answer<K, V> answer) {
     Flight<K, V> miss = answer.miss();
-    return miss == null ? new Hit<>(answer.value()) : new Miss(miss);
+    return miss == null ? new Hit<>(answer.value()) : new FencedMiss<>(cache, miss);
   }
 
   private @Nullable Entry<V> hitAt(K key, long now) {
     Entry<V> entry = local.usable(key, now);
-    if (entry == null || (!plain && !isYoungEnough(entry, now))) {
+    if (entry == null || (!takesAnyHit && !isYoungEnough(entry, now))) {
       return null;
     }
     local.touch(key, entry);
@@ -149,60 +149,5 @@ final class Reader<K, V> {
 
     @Override
     public void fillFromSnapshot(@Nullable V loaded, long snapshotNanos) {}
-  }
-
-  private final class Miss implements Lookup<V> {
-    private final Flight<K, V> flight;
-    private final long missedAt = System.nanoTime();
-    private final long missedAtByClock = cache.node.clock.getAsLong();
-
-    Miss(Flight<K, V> flight) {
-      this.flight = flight;
-    }
-
-    @Override
-    public boolean isHit() {
-      return false;
-    }
-
-    @Override
-    public @Nullable V value() {
-      return null;
-    }
-
-    @Override
-    public void fill(@Nullable V value) {
-      cache.node.ensureOpen();
-      long nanos = System.nanoTime() - missedAt;
-      cache.counters.load(true, nanos);
-      cache.landing.loaded(flight, value, nanos);
-    }
-
-    @Override
-    public void fillFromSnapshot(@Nullable V value, long snapshotNanos) {
-      if (!knowsEarlierChanges()
-          || cache.node.doubts.recent.mayHaveChanged(flight.address, snapshotNanos)) {
-        cache.counters.count(Counters.Event.REFUSED_FILL);
-        cache.landing.abandoned(flight);
-        return;
-      }
-      if (flight.lease == null) {
-        // Redis has not vouched for the time between the snapshot and the lookup.
-        Basis basis = flight.begunBasis();
-        long snapshotAt = missedAtByClock - Math.max(0, missedAt - snapshotNanos);
-        flight.basis = basis.asOf(Math.min(basis.knownAt(), snapshotAt), basis.cover());
-      }
-      fill(value);
-    }
-
-    /** The fence stops later changes. The earlier ones are known after a later heartbeat. */
-    private boolean knowsEarlierChanges() {
-      RedisLink redis = cache.node.redis;
-      int shard = flight.address.shard();
-      return redis == null
-          || flight.lease == null
-          || redis.bus.confirmedAt(shard) - missedAtByClock > 0
-          || redis.bus.catchUp(shard, null).join();
-    }
   }
 }

@@ -3,6 +3,7 @@ package io.l1l2.cache;
 import io.l1l2.bus.Position;
 import java.util.HexFormat;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -18,12 +19,13 @@ record Receipt(String text, int shard, @Nullable Position position) {
           Pattern.quote(FORMAT)
               + "(?:[0-9a-f]{16}|(\\d{1,3})\\.(\\d{1,3}-[0-9a-f]{16}\\.\\d{1,15}\\.[0-9a-f]{16}))");
 
-  static String at(int shard, Position position) {
-    return FORMAT + shard + "." + position.text().replace(' ', '.');
+  static Supplier<String> at(int shard, Position position) {
+    return () -> FORMAT + shard + "." + position.text().replace(' ', '.');
   }
 
-  static String anywhere() {
-    return FORMAT + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+  static Supplier<String> anywhere() {
+    long random = ThreadLocalRandom.current().nextLong();
+    return () -> FORMAT + HexFormat.of().toHexDigits(random);
   }
 
   static Receipt parse(String text, int shards) {

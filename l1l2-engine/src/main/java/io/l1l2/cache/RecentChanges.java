@@ -26,6 +26,6 @@ final class RecentChanges {
   boolean mayHaveChanged(Address address, long since) {
     long elapsed = since - origin;
     return shards.get(address.shard()) >= elapsed
-        || address.subjects().stream().anyMatch(s -> subjects.get(Doubts.slotOf(s)) >= elapsed);
+        || address.dependsOn(s -> subjects.get(Doubts.slotOf(s)) >= elapsed);
   }
 }

@@ -9,8 +9,8 @@ import io.l1l2.bus.BusListener;
 import io.l1l2.bus.BusSettings;
 import io.l1l2.bus.InvalidationBus;
 import io.l1l2.bus.Keyspace;
+import io.l1l2.bus.RequestQueue;
 import io.l1l2.bus.Script;
-import io.l1l2.bus.ScriptQueue;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -31,13 +31,16 @@ final class RedisLink {
   static final String ENTRY = Script.resource(RedisLink.class, "entry");
   private static final Script READ = Script.load(RedisLink.class, "read", ENTRY);
   private static final Script FILL = Script.load(RedisLink.class, "fill", ENTRY);
+  private static final Script PUT = Script.load(RedisLink.class, "put", ENTRY);
   private static final Script LEASE = Script.load(RedisLink.class, "lease", ENTRY);
   private static final Script INVALIDATE = Script.load(RedisLink.class, "invalidate", ENTRY);
 
   final InvalidationBus bus;
-  final ScriptQueue reads;
-  final ScriptQueue fills;
-  final ScriptQueue invalidations;
+  final RequestQueue gets;
+  final RequestQueue reads;
+  final RequestQueue fills;
+  final RequestQueue puts;
+  final RequestQueue invalidations;
   final Leases leases;
   final ReplayQueue replay;
 
@@ -68,10 +71,12 @@ final class RedisLink {
             listener,
             threads.timer,
             threads.heartbeat);
-    reads = bus.queue(READ, ScriptQueue.Kind.READ);
-    fills = bus.queue(FILL, ScriptQueue.Kind.WRITE);
-    invalidations = bus.queue(INVALIDATE, ScriptQueue.Kind.WRITE);
-    leases = new Leases(bus.queue(LEASE, ScriptQueue.Kind.WRITE), settings.leaseTime());
+    gets = bus.plainReads();
+    reads = bus.queue(READ, RequestQueue.Kind.READ);
+    fills = bus.queue(FILL, RequestQueue.Kind.WRITE);
+    puts = bus.queue(PUT, RequestQueue.Kind.WRITE);
+    invalidations = bus.queue(INVALIDATE, RequestQueue.Kind.WRITE);
+    leases = new Leases(bus.queue(LEASE, RequestQueue.Kind.WRITE), settings.leaseTime());
     replay = new ReplayQueue(keyspace, invalidations, settings.maxQueuedInvalidations());
   }
 

@@ -38,7 +38,7 @@ final class ReloadPacer<K> {
     }
   }
 
-  /** A load of the key was installed. */
+  /** A value of the key was installed, whichever node loaded it. */
   void caughtUp(K key) {
     if (paces.estimatedSize() > 0) {
       paces.invalidate(key);

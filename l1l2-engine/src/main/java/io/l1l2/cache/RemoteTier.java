@@ -1,14 +1,16 @@
 package io.l1l2.cache;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.failsafe.RateLimiter;
+import io.l1l2.bus.Position;
 import io.l1l2.bus.Reply;
 import io.l1l2.bus.Request;
 import io.l1l2.serialization.DecodeException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -19,19 +21,25 @@ import org.slf4j.LoggerFactory;
 /** One cache's L2: turns reads and fills into requests, and replies into entries. */
 final class RemoteTier<V> {
   private static final Logger log = LoggerFactory.getLogger(RemoteTier.class);
-  private static final byte[] NOTHING = {};
+
   private static final Duration LEAST_FENCE_TIME = Duration.ofMinutes(1);
 
+  /** What {@code read.lua} is to claim on a miss, and the common arguments that say so. */
+  record Claim(String name, long millis, List<String> args) {}
+
+  final PlainReads plainReads = new PlainReads();
   private final RedisLink redis;
   private final CacheSpec<?, V> spec;
   private final Lifetimes<V> lifetimes;
   private final Counters counters;
-  private final String valueField;
-  private final byte[] plainRead;
-  private final String leaseField;
-  private final String fenceField;
-
-  private final String fenceTime;
+  private final String schema;
+  private final byte[] schemaBytes;
+  private final Claim lease;
+  private final Claim fence;
+  private final Claim nothing;
+  private final String leaseMillis;
+  private final String lagMillis;
+  private final String floorMillis;
   private final RateLimiter<Object> absenceBudget;
   private final RateLimiter<Object> decodeLog =
       RateLimiter.burstyBuilder(1, Duration.ofMinutes(1)).build();
@@ -42,20 +50,17 @@ final class RemoteTier<V> {
     this.lifetimes = lifetimes;
     this.counters = counters;
     CachePolicy policy = spec.policy();
-    String schema = spec.format().fingerprint();
-    valueField = "v" + schema;
-    leaseField = "l" + schema;
-    fenceField = "f" + schema;
-
-    fenceTime = Wire.time(Math.max(LEAST_FENCE_TIME.toMillis(), policy.loadTimeout().toMillis()));
-    plainRead = options(Call.OnMiss.LOAD, NOTHING, false, 1);
+    schema = spec.format().fingerprint();
+    schemaBytes = Wire.bytes(schema);
+    lease = claim("l", redis.leases.leaseMillis(1));
+    fence = claim("f", Math.max(LEAST_FENCE_TIME.toMillis(), policy.loadTimeout().toMillis()));
+    nothing = claim("-", 0);
+    leaseMillis = Long.toString(lease.millis());
+    lagMillis = Long.toString(policy.sourceLag().toMillis());
+    floorMillis = Long.toString(policy.ttl().toMillis());
     absenceBudget =
         RateLimiter.burstyBuilder(policy.maxAbsentEntries(), policy.absentTtl().plusMillis(1))
             .build();
-  }
-
-  String leaseField() {
-    return leaseField;
   }
 
   /** Whether Redis may be asked: it is up, and no invalidation of the key is waiting for it. */
@@ -63,90 +68,116 @@ final class RemoteTier<V> {
     return redis.bus.isUp(address.shard()) && !redis.replay.covers(address);
   }
 
+  /** The claim for a read of this many keys. */
+  Claim claimFor(Call.OnMiss onMiss, int keys) {
+    long millis = redis.leases.leaseMillis(keys);
+    return switch (onMiss) {
+      case LOAD -> millis == lease.millis() ? lease : claim("l", millis);
+      case FENCE -> fence;
+      case REPORT -> nothing;
+    };
+  }
+
+  private Claim claim(String kind, long millis) {
+    return new Claim(kind + schema, millis, List.of(schema, kind, Long.toString(millis)));
+  }
+
+  Request plainRequest(Address address) {
+    return Request.get(
+        address.shard(),
+        new Request.Common(address.generations().keys(), List.of()),
+        // Redis must not evict a version floor before its value.
+        spec.sourceVersion() == null
+            ? List.of(address.prefix() + address.subject())
+            : address.redisKeys(),
+        plainReads.expectedBytes());
+  }
+
   /**
-   * A request for a key's value.
+   * A request to {@code read.lua}.
    *
-   * @param version the token of a value that the caller has, or nothing
+   * @param token the version token of a value that the caller has
    * @param replace whether that value counts as a miss, rather than as unchanged
-   * @param keys how many keys are read with it
    */
-  Request readRequest(
-      Address address, Call.OnMiss onMiss, byte[] version, boolean replace, int keys) {
-    byte[] options =
-        onMiss == Call.OnMiss.LOAD
-                && version.length == 0
-                && redis.leases.leaseMillis(keys) == redis.leases.leaseMillis(1)
-            ? plainRead
-            : options(onMiss, version, replace, keys);
-    return new Request(address.shard(), address.redisKeys(), List.of(options))
-        .onLateReply(reply -> releaseLate(reply, address));
+  Request readRequest(Address address, Claim claim, @Nullable String token, boolean replace) {
+    List<byte[]> version =
+        token == null
+            ? List.of()
+            : List.of(token.getBytes(ISO_8859_1), Wire.bytes(replace ? "r" : "u"));
+    return address.request(claim.args(), version).onLateReply(reply -> releaseLate(reply, address));
   }
 
-  private byte[] options(Call.OnMiss onMiss, byte[] version, boolean replace, int keys) {
-    String leaseTime = Wire.time(redis.leases.leaseMillis(keys));
-    String use = replace ? "r" : "u";
-    String claim =
-        switch (onMiss) {
-          case LOAD -> "l" + use + leaseTime;
-          case FENCE -> "f" + use + fenceTime;
-          case REPORT -> "-" + use + leaseTime;
-        };
-    byte[] head = Wire.bytes(claim + valueField + ":");
-    return ByteBuffer.allocate(head.length + version.length).put(head).put(version).array();
-  }
-
-  void read(List<Request> requests) {
-    redis.reads.submit(requests);
+  void send(List<Request> plainRequests, List<Request> readRequests) {
+    redis.gets.submit(plainRequests);
+    redis.reads.submit(readRequests);
   }
 
   /** The lease or fence that a read was granted. A lease is renewed from now on. */
-  @Nullable Lease claimIn(Reply reply, Address address, Call.OnMiss onMiss, int keys) {
-    boolean fence = onMiss == Call.OnMiss.FENCE;
-    Lease lease = Lease.in(reply.body(), reply.sentAt(), address, fence ? fenceField : leaseField);
-    if (lease != null && !fence) {
-      redis.leases.hold(lease, keys);
+  @Nullable Lease claimIn(Reply reply, Address address, Claim claim) {
+    Lease granted = Lease.in(reply, address, claim.name());
+    if (granted != null && claim.name().equals(lease.name())) {
+      redis.leases.hold(granted, claim.millis());
     }
-    return lease;
+    return granted;
+  }
+
+  @Nullable Lease leaseIn(Reply reply, Address address) {
+    return Lease.in(reply, address, lease.name());
   }
 
   /** Gives up a lease that was granted to a request whose caller had stopped waiting. */
-  void releaseLate(byte[] reply, Address address) {
-    Lease lease = Lease.in(reply, 0, address, leaseField);
-    if (lease != null) {
-      release(lease);
+  void releaseLate(Reply reply, Address address) {
+    Lease granted = leaseIn(reply, address);
+    if (granted != null) {
+      release(granted);
     }
   }
 
   /** Gives up a lease. A fence is shared, so it stays. */
-  void release(Lease lease) {
-    if (lease.field().equals(leaseField)) {
-      redis.leases.release(lease);
+  void release(Lease granted) {
+    if (granted.name().equals(lease.name())) {
+      redis.leases.release(granted);
     }
   }
 
+  /** The value in a reply, if it counts. A script has checked that; a plain read has not. */
+  @Nullable StoredValue valueIn(Reply reply, boolean plain) {
+    byte[] body = reply.body();
+    if (!plain && body[0] == 'U') {
+      return StoredValue.unchanged(body);
+    }
+    StoredValue stored = StoredValue.find(body, schemaBytes);
+    return stored == null
+            || !plain
+            || (stored.isUnder(reply.generation(), reply.common())
+                && stored.expiry() > reply.serverMillis())
+        ? stored
+        : null;
+  }
+
   /**
-   * The entry in a reply that has a value, or null if its bytes cannot be read.
+   * The entry for a value, or null if its bytes cannot be read.
    *
    * @param known the entry whose version the request carried
    */
-  @Nullable Entry<V> entryIn(Reply reply, @Nullable Entry<V> known, Basis basis) {
-    byte[] body = reply.body();
+  @Nullable Entry<V> entryOf(
+      StoredValue stored, Reply reply, @Nullable Entry<V> known, Basis basis) {
     try {
-      StoredValue stored = StoredValue.parse(body);
-      int length = body.length - stored.payloadAt();
+      boolean unchanged = reply.body()[0] == 'U';
+      StoredValue.Meta meta = stored.meta(reply.serverMillis(), !unchanged);
       V value = null;
-      if (body[0] == 'U') {
+      if (unchanged) {
         value = requireNonNull(known).value;
-      } else if (length > 0) {
-        value = spec.format().decode(body, stored.payloadAt(), length);
+      } else if (stored.payloadLength() > 0) {
+        value = spec.format().decode(stored.bytes(), stored.payloadAt(), stored.payloadLength());
       }
       Lifetime lifetime =
           lifetimes.of(
-              reply.sentAt() - MILLISECONDS.toNanos(stored.ageMillis()),
-              MILLISECONDS.toNanos(stored.lifetimeMillis()),
-              stored.loadNanos(),
-              stored.provisional());
-      return new Entry<>(value, stored.version(), lifetime, basis);
+              reply.sentAt() - MILLISECONDS.toNanos(meta.ageMillis()),
+              MILLISECONDS.toNanos(meta.lifetimeMillis()),
+              meta.loadNanos(),
+              meta.provisional());
+      return new Entry<>(value, meta.version(), lifetime, basis);
     } catch (DecodeException | IllegalArgumentException e) {
       counters.count(Counters.Event.DECODE_FAILURE);
       if (decodeLog.tryAcquirePermit()) {
@@ -168,32 +199,54 @@ final class RemoteTier<V> {
     return admitted;
   }
 
+  /** A request to {@code put.lua}, for a put that begins now. */
+  Request putRequest(
+      Address address, Lifetime lifetime, byte @Nullable [] payload, OptionalLong sourceVersion) {
+    Position since = redis.bus.latest(address.shard());
+    return address
+        .request(
+            List.of(schema, leaseMillis, lagMillis, floorMillis, since == null ? "" : since.text()),
+            withVersion(
+                sourceVersion,
+                Wire.bytes(address.subject()),
+                Wire.bytes(StoredValue.millis(lifetime)),
+                StoredValue.body(lifetime, payload)))
+        .onLateReply(reply -> releaseLate(reply, address));
+  }
+
+  /** The version token of the value that a put stored, or {@link Entry#NO_VERSION}. */
+  static long storedVersion(Reply reply) {
+    return reply.body()[0] == 'S' ? Wire.token(reply.body(), 1) : Entry.NO_VERSION;
+  }
+
+  private static List<byte[]> withVersion(OptionalLong sourceVersion, byte[]... args) {
+    if (sourceVersion.isEmpty()) {
+      return Arrays.asList(args);
+    }
+    byte[][] all = Arrays.copyOf(args, args.length + 1);
+    all[args.length] = Wire.bytes(Wire.sortable(sourceVersion));
+    return Arrays.asList(all);
+  }
+
   /** Stores a value under a lease. The result is the reply if it was stored; it never fails. */
   CompletableFuture<@Nullable Reply> fill(
-      Lease lease, Lifetime lifetime, byte @Nullable [] payload, OptionalLong sourceVersion) {
-    Address address = lease.address();
-    long expiry = lease.serverMillis() + StoredValue.millis(lifetime);
-    var request =
-        new Request(
-            address.shard(),
-            address.redisKeys(),
-            List.of(
-                Wire.bytes(lease.field()),
-                Wire.bytes(Wire.time(expiry) + lease.token()),
-                StoredValue.body(lifetime, payload == null ? NOTHING : payload),
-                Wire.bytes(address.subject()),
-                Wire.bytes(Wire.sortable(sourceVersion)),
-                Wire.bytes(spec.policy().ttl().toMillis())));
+      Lease granted, Lifetime lifetime, byte @Nullable [] payload, OptionalLong sourceVersion) {
+    Address address = granted.address();
+    byte[] value = StoredValue.encode(schema, granted, lifetime, payload);
+    byte[] subject = Wire.bytes(address.subject());
+    Request request =
+        address.request(
+            List.of(granted.name(), floorMillis), withVersion(sourceVersion, value, subject));
     redis.fills.submit(request);
     return request
         .reply()
         .<@Nullable Reply>handle(
             (reply, failure) -> {
               if (reply == null) {
-                release(lease);
+                release(granted);
                 return null;
               }
-              redis.leases.forget(lease.token());
+              redis.leases.forget(granted.token());
               if (reply.body()[0] != '+') {
                 counters.count(Counters.Event.REFUSED_FILL);
                 return null;

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * One subject to invalidate in one shard: the request to {@code invalidate.lua}, and the item in
@@ -29,22 +30,41 @@ record Removal(
   }
 
   Request request(Keyspace keyspace) {
-    List<String> keys =
-        subject.equals(Subjects.SHARD) ? List.of() : List.of(keyspace.prefix(shard) + subject);
+    List<String> keys = Subjects.redisKeys(keyspace.prefix(shard), subject);
     return lagMillis == 0 && version.isEmpty()
-        ? new Request(shard, keys, List.of(Wire.bytes(subject)))
-        : request(keys, List.of());
+        ? new Request(shard, Request.Common.NONE, keys, List.of(Wire.bytes(subject)))
+        : new Request(
+            shard, new Request.Common(List.of(), commonArgs(List.of())), keys, args(List.of()));
   }
 
-  /** The request with a role, which may be granted a lease under the generations among the keys. */
-  Request request(List<String> keys, List<String> role) {
-    List<byte[]> args = new ArrayList<>(4 + role.size());
+  /**
+   * The request of a put that stores nothing. Unlike an invalidation, it yields to a later version.
+   */
+  Request requestForPut(Keyspace keyspace) {
+    return new Request(
+        shard,
+        new Request.Common(List.of(), commonArgs(List.of("p"))),
+        Subjects.redisKeys(keyspace.prefix(shard), subject),
+        args(List.of()));
+  }
+
+  /** The request with a role, which may be granted a lease: the role, its name and its time. */
+  Request request(Address address, List<String> role, List<String> details) {
+    return address.request(commonArgs(role), args(details));
+  }
+
+  private List<String> commonArgs(List<String> role) {
+    return Stream.concat(
+            Stream.of(Long.toString(lagMillis), Long.toString(floorMillis)), role.stream())
+        .toList();
+  }
+
+  private List<byte[]> args(List<String> details) {
+    List<byte[]> args = new ArrayList<>(2 + details.size());
     args.add(Wire.bytes(subject));
-    args.add(Wire.bytes(lagMillis));
     args.add(Wire.bytes(Wire.sortable(version)));
-    args.add(Wire.bytes(floorMillis));
-    role.forEach(arg -> args.add(Wire.bytes(arg)));
-    return new Request(shard, keys, args);
+    details.forEach(detail -> args.add(Wire.bytes(detail)));
+    return args;
   }
 
   /** A new item that does the work of this one and of an earlier one for the same subject. */

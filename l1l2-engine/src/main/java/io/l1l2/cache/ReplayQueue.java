@@ -2,7 +2,7 @@ package io.l1l2.cache;
 
 import io.l1l2.bus.Keyspace;
 import io.l1l2.bus.Request;
-import io.l1l2.bus.ScriptQueue;
+import io.l1l2.bus.RequestQueue;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,12 +23,12 @@ final class ReplayQueue {
   private static final Logger log = LoggerFactory.getLogger(ReplayQueue.class);
 
   private final Keyspace keyspace;
-  private final ScriptQueue invalidations;
+  private final RequestQueue invalidations;
   private final int limit;
   private final List<Shard> shards;
   private final AtomicBoolean collapsed = new AtomicBoolean();
 
-  ReplayQueue(Keyspace keyspace, ScriptQueue invalidations, int limit) {
+  ReplayQueue(Keyspace keyspace, RequestQueue invalidations, int limit) {
     this.keyspace = keyspace;
     this.invalidations = invalidations;
     this.limit = limit;
@@ -92,8 +92,7 @@ final class ReplayQueue {
     }
 
     synchronized boolean covers(Address address) {
-      return items.containsKey(Subjects.SHARD)
-          || address.subjects().stream().anyMatch(items::containsKey);
+      return items.containsKey(Subjects.SHARD) || address.dependsOn(items::containsKey);
     }
 
     synchronized List<Removal> takeTurn() {

@@ -2,78 +2,158 @@ package io.l1l2.cache;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.HexFormat;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The head of a value in Redis, as {@code read.lua} returns it. After the generations comes the
- * body: a kind byte, the lifetime in milliseconds (8 bytes), the load time in microseconds (4), and
- * the encoded value, which is empty for an absence.
- *
- * @param ageMillis at least the time since the value's load began
- * @param payloadAt where the encoded value starts in the reply
+ * One schema's value inside the bytes of an entry, as {@code entry.lua} describes them. After its
+ * label comes the body: a kind byte, the lifetime in milliseconds (8 bytes), the load time in
+ * microseconds (4), and the encoded value, which is empty for an absence.
  */
-record StoredValue(
-    long version,
-    long ageMillis,
-    long lifetimeMillis,
-    long loadNanos,
-    boolean provisional,
-    int payloadAt) {
-  private static final int EXPIRY_AT = 1 + Wire.TIME;
-  private static final int TOKEN_AT = EXPIRY_AT + Wire.TIME;
+@SuppressWarnings("ArrayRecordComponent") // A view of a reply, which nobody changes.
+record StoredValue(byte[] bytes, int labelAt, int bodyAt, int end) {
+  private static final byte[] NOTHING = {};
   private static final int META = 13;
+  private static final int GENERATION_LENGTH = 2 * Wire.TIME + 2 * Wire.TOKEN;
 
   /** A value, then an absence, each settled and then provisional. */
   private static final String KINDS = "spaq";
 
-  static byte[] body(Lifetime lifetime, byte[] payload) {
-    return ByteBuffer.allocate(META + payload.length)
-        .put((byte) KINDS.charAt((payload.length == 0 ? 2 : 0) + (lifetime.provisional() ? 1 : 0)))
-        .putLong(millis(lifetime))
-        .putInt((int) Math.min(lifetime.loadNanos() / 1000, Integer.MAX_VALUE))
-        .put(payload)
-        .array();
+  /** The bytes of a value that is to be stored under a lease. */
+  static byte[] encode(String schema, Lease lease, Lifetime lifetime, byte @Nullable [] payload) {
+    String label =
+        Wire.time(lease.serverMillis() + millis(lifetime)) + lease.token() + lease.generations();
+    int length = label.length() + META + (payload == null ? 0 : payload.length);
+    return withBody(Wire.bytes("V" + schema + " " + length + " " + label), lifetime, payload);
   }
 
-  /** Rounded up, so that the loading node's L1 does not outlive L2. */
+  /** The body alone, for a script that labels it. */
+  static byte[] body(Lifetime lifetime, byte @Nullable [] payload) {
+    return withBody(NOTHING, lifetime, payload);
+  }
+
+  /** Rounded up, so that the storing node's L1 does not outlive L2. */
   static long millis(Lifetime lifetime) {
     return TimeUnit.NANOSECONDS.toMillis(lifetime.nanos() + 999_999);
   }
 
-  /** The version token in a reply as it stands, whatever else is wrong with the value. */
-  static byte[] rawToken(byte[] reply) {
-    return Arrays.copyOfRange(reply, TOKEN_AT, TOKEN_AT + Wire.TOKEN);
+  /** The schema's value in an entry, or null if it has none that is well delimited. */
+  static @Nullable StoredValue find(byte[] entry, byte[] schema) {
+    for (int at = 0; at < entry.length && entry[at] == 'V'; ) {
+      int schemaEnd = indexOf(' ', entry, at, entry.length);
+      int labelAt = indexOf(' ', entry, schemaEnd + 1, entry.length) + 1;
+      long end = labelAt > entry.length ? -1 : Wire.decimal(entry, schemaEnd + 1, labelAt - 1);
+      if (end < 0 || (end += labelAt) > entry.length) {
+        return null;
+      }
+      if (Arrays.equals(entry, at + 1, schemaEnd, schema, 0, schema.length)) {
+        return labelled(entry, labelAt, (int) end);
+      }
+      at = (int) end;
+    }
+    return null;
   }
 
-  /** Reads a "V" or "U" reply, or throws {@link IllegalArgumentException}. */
-  static StoredValue parse(byte[] reply) {
-    int metaAt = TOKEN_AT + Wire.TOKEN;
-    while (metaAt < reply.length && reply[metaAt++] != ':') {
-      // Skips the generation tokens.
+  /** The label and metadata in a reply that says "unchanged". */
+  static @Nullable StoredValue unchanged(byte[] reply) {
+    return labelled(reply, 1, reply.length);
+  }
+
+  /** The version token as it stands, whatever else is wrong with the value. */
+  String token() {
+    return Wire.text(bytes, labelAt + Wire.TIME, Wire.TOKEN);
+  }
+
+  long expiry() {
+    return Wire.decimal(bytes, labelAt, labelAt + Wire.TIME);
+  }
+
+  /** Whether it was stored under the generations that a plain read found beside it. */
+  boolean isUnder(String shardGeneration, List<byte[]> generations) {
+    int at = labelAt + Wire.TIME + Wire.TOKEN;
+    if (bodyAt - 1 - at != generations.size() * Wire.TOKEN) {
+      return false;
     }
-    if (metaAt + META > reply.length) {
+    int tokenAt = Wire.TIME + Wire.TOKEN;
+    for (int i = 0; i < generations.size(); i++, at += Wire.TOKEN) {
+      byte[] generation = generations.get(i);
+      if (generation.length != GENERATION_LENGTH
+          || !Wire.hasAt(generation, Wire.TIME, shardGeneration)
+          || !Arrays.equals(
+              bytes, at, at + Wire.TOKEN, generation, tokenAt, tokenAt + Wire.TOKEN)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Reads the metadata, or throws {@link IllegalArgumentException}.
+   *
+   * @param whole whether the encoded value, if there is one, must follow
+   */
+  Meta meta(long serverMillis, boolean whole) {
+    if (bodyAt + META > end) {
       throw new IllegalArgumentException("The stored value is cut short");
     }
-    ByteBuffer meta = ByteBuffer.wrap(reply).position(metaAt);
-    int kind = KINDS.indexOf(meta.get());
-    long lifetime = meta.getLong();
-    int loadMicros = meta.getInt();
+    ByteBuffer meta = ByteBuffer.wrap(bytes);
+    int kind = KINDS.indexOf(meta.get(bodyAt));
+    long lifetime = meta.getLong(bodyAt + 1);
+    int loadMicros = meta.getInt(bodyAt + 1 + Long.BYTES);
+    long expiry = expiry();
     if (kind < 0
-        || (reply[0] == 'V' && (kind >= 2) == meta.hasRemaining())
+        || (whole && (kind >= 2) != (payloadLength() == 0))
+        || expiry < 0
         || lifetime <= 0
         || lifetime > Settings.LONGEST.toMillis()
         || loadMicros < 0) {
       throw new IllegalArgumentException("The stored value has a malformed head");
     }
     // Redis's time is rounded down, so up to a millisecond less may be left.
-    long left = Wire.time(reply, EXPIRY_AT) - Wire.time(reply, 1) - 1;
-    return new StoredValue(
-        HexFormat.fromHexDigitsToLong(Wire.text(reply, TOKEN_AT, Wire.TOKEN)),
+    long left = expiry - serverMillis - 1;
+    return new Meta(
+        Wire.token(bytes, labelAt + Wire.TIME),
         lifetime - Math.max(0, Math.min(left, lifetime)),
         lifetime,
         loadMicros * 1000L,
-        kind % 2 == 1,
-        metaAt + META);
+        kind % 2 == 1);
+  }
+
+  int payloadAt() {
+    return bodyAt + META;
+  }
+
+  int payloadLength() {
+    return end - payloadAt();
+  }
+
+  /** What is stored about a value. Its age is at least the time since its load began. */
+  record Meta(
+      long version, long ageMillis, long lifetimeMillis, long loadNanos, boolean provisional) {}
+
+  private static byte[] withBody(byte[] head, Lifetime lifetime, byte @Nullable [] payload) {
+    byte[] encoded = payload == null ? NOTHING : payload;
+    return ByteBuffer.allocate(head.length + META + encoded.length)
+        .put(head)
+        .put((byte) KINDS.charAt((payload == null ? 2 : 0) + (lifetime.provisional() ? 1 : 0)))
+        .putLong(millis(lifetime))
+        .putInt((int) Math.min(lifetime.loadNanos() / 1000, Integer.MAX_VALUE))
+        .put(encoded)
+        .array();
+  }
+
+  private static @Nullable StoredValue labelled(byte[] bytes, int labelAt, int end) {
+    int colon = indexOf(':', bytes, labelAt + Wire.TIME + Wire.TOKEN, end);
+    return colon >= end ? null : new StoredValue(bytes, labelAt, colon + 1, end);
+  }
+
+  /** The index of the first such byte, or else one that is not below {@code end}. */
+  private static int indexOf(char wanted, byte[] bytes, int from, int end) {
+    int at = from;
+    while (at < end && bytes[at] != wanted) {
+      at++;
+    }
+    return at;
   }
 }

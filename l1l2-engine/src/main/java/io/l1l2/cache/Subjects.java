@@ -2,6 +2,7 @@ package io.l1l2.cache;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.l1l2.serialization.KeyText;
+import java.util.List;
 import java.util.Objects;
 
 /**
@@ -38,6 +39,18 @@ final class Subjects {
   @CanIgnoreReturnValue
   static String entry(String escapedCache, String keyText) {
     return "e:" + escapedCache + ":" + KeyText.escape(keyText);
+  }
+
+  /** The Redis keys of a subject: for an entry, itself and its claims. */
+  static List<String> redisKeys(String prefix, String subject) {
+    if (subject.charAt(0) == ENTRY) {
+      return List.of(prefix + subject, claimsKey(prefix, subject));
+    }
+    return subject.equals(SHARD) ? List.of() : List.of(prefix + subject);
+  }
+
+  static String claimsKey(String prefix, String entry) {
+    return prefix + 'c' + entry.substring(1);
   }
 
   static String cache(String escapedCache) {

@@ -1,6 +1,7 @@
 package io.l1l2.cache;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.l1l2.bus.Connector;
@@ -30,9 +31,9 @@ public final class TieredCachesBuilder {
   private Duration redisTimeout = Duration.ofMillis(200);
   private Duration heartbeat = Duration.ofMillis(250);
   private Duration leaseTime = Duration.ofSeconds(2);
-  private int shards = 16;
-  private int logLength = 2048;
-  private int maxQueuedInvalidations = 10_000;
+  private @Nullable Integer shards;
+  private int logLength = 32_768;
+  private int maxQueuedInvalidations = 100_000;
   private @Nullable LongSupplier clock;
   private boolean coarseClock;
 
@@ -113,7 +114,11 @@ public final class TieredCachesBuilder {
     return this;
   }
 
-  /** The namespace's shard count, a power of two up to 256. All nodes must agree. Default 16. */
+  /**
+   * The namespace's shard count, a power of two up to 256. All nodes must agree. The default is 16
+   * in a Cluster, to spread over its masters, and otherwise 1, since each shard has its own round
+   * trips.
+   */
   @CanIgnoreReturnValue
   public TieredCachesBuilder shards(int count) {
     if (Integer.bitCount(Settings.between("shards", count, 1, Keyspace.MAX_SHARDS)) != 1) {
@@ -123,14 +128,17 @@ public final class TieredCachesBuilder {
     return this;
   }
 
-  /** How many records each shard's change log keeps. Default 2,048. */
+  /** How many records the change log keeps, split evenly over the shards. Default 32,768. */
   @CanIgnoreReturnValue
   public TieredCachesBuilder logLength(int records) {
     logLength = Settings.between("logLength", records, 16, 1_000_000);
     return this;
   }
 
-  /** How many invalidations queue per shard before they collapse to a clear. Default 10,000. */
+  /**
+   * How many invalidations queue before they collapse to a clear, split evenly over the shards.
+   * Default 100,000.
+   */
   @CanIgnoreReturnValue
   public TieredCachesBuilder maxQueuedInvalidations(int count) {
     maxQueuedInvalidations = Settings.atLeast("maxQueuedInvalidations", count, 1);
@@ -176,19 +184,22 @@ public final class TieredCachesBuilder {
     if (coarseClock && clock != null) {
       throw new IllegalStateException("Call at most one of coarseClock() and clock(nanos)");
     }
+    Connector connector = connector();
+    int shardCount =
+        requireNonNullElse(shards, connector != null && connector.isCluster() ? 16 : 1);
     return new TieredCaches(
         new Node(
             new NodeSettings(
-                connector(),
+                connector,
                 namespace == null ? "local" : namespace,
                 meters,
                 observations,
                 redisTimeout,
                 heartbeat,
                 leaseTime,
-                shards,
-                logLength,
-                maxQueuedInvalidations,
+                shardCount,
+                (logLength - 1) / shardCount + 1,
+                (maxQueuedInvalidations - 1) / shardCount + 1,
                 clock,
                 coarseClock)));
   }

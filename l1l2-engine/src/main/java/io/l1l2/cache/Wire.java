@@ -34,16 +34,32 @@ final class Wire {
     return padded(Long.toString(millis), TIME);
   }
 
-  /** Reads a time, or throws {@link IllegalArgumentException}. */
-  static long time(byte[] bytes, int offset) {
-    long millis = 0;
-    for (int i = offset; i < offset + TIME; i++) {
-      if (bytes[i] < '0' || bytes[i] > '9') {
-        throw new IllegalArgumentException("A time has a character that is no digit");
-      }
-      millis = millis * 10 + (bytes[i] - '0');
+  /** Reads up to {@link #TIME} decimal digits. The result is negative if they are anything else. */
+  static long decimal(byte[] bytes, int from, int to) {
+    long number = to > from && to - from <= TIME ? 0 : -1;
+    for (int i = from; i < to && number >= 0; i++) {
+      number = bytes[i] < '0' || bytes[i] > '9' ? -1 : number * 10 + (bytes[i] - '0');
     }
-    return millis;
+    return number;
+  }
+
+  /** Whether the bytes have this ASCII text at the offset. */
+  static boolean hasAt(byte[] bytes, int offset, String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (bytes[offset + i] != text.charAt(i)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Reads a token, or throws {@link IllegalArgumentException}. */
+  static long token(byte[] bytes, int offset) {
+    long token = 0;
+    for (int i = offset; i < offset + TOKEN; i++) {
+      token = token << 4 | HexFormat.fromHexDigit(bytes[i]);
+    }
+    return token;
   }
 
   static String token(long token) {

@@ -1,12 +1,15 @@
--- Entries and generations. Included by the scripts beside it, after the bus's log.lua.
+-- Entries, claims and generations. Included by the scripts beside it, after the bus's log.lua.
 --
--- A request's keys are its entry, then the generations of its cache and of its tags.
+-- A request's keys are an entry and its claims. The common keys are the generations of its cache
+-- and of its tags. Times are 13 digits of server milliseconds.
 --
--- An entry is a hash. Each field starts with its expiry, as 13 digits of server milliseconds.
---   v<schema>  a value:  expiry, version token, generation tokens, ":", body
---   l<schema>  a lease:  expiry, token, generation tokens, ":", "w" once somebody waits for it
---   f<schema>  a fence:  a lease that callers share and nobody waits for
--- Guards start with "_" and survive an invalidation.
+-- An entry is a string of values, one for each schema: "V<schema> <length> ", and then that many
+-- bytes: a label and the body. A label is an expiry, a token, the generations' tokens and ":".
+--
+-- Claims are lines "<name> <expiry>...":
+--   l<schema>  a lease: a label, and "w" once somebody waits for it
+--   f<schema>  a fence: a lease that callers share and nobody waits for
+-- Guards are the claims that start with "_". They survive an invalidation.
 --   _floor     expiry, the lowest source version that may be stored
 --   _lag       expiry, the time of the last invalidation
 --   _w<token>  expiry, token: a write-through is under way
@@ -14,128 +17,182 @@
 -- A generation is a string: expiry, the shard's generation, token, the time it was minted.
 
 local GENERATION_SLACK = 1000
+local VALUE = '^V(%w+) (%d+) ()([^:]*:)'
+local CLAIM = '%f[%w_]([%w_]+) (%d%d%d%d%d%d%d%d%d%d%d%d%d%x*:?w?)\n'
 local VALUE_META = 13
+local UNDERSCORE = 95
 
 local function digits(millis)
   return string.format('%013d', millis)
 end
 
-local nowDigits = digits(now)
-
-local function isUnexpired(field)
-  return (tonumber(string.sub(field, 1, 13)) or 0) > now
+local function expiryOf(text)
+  return tonumber(string.sub(text, 1, 13)) or 0
 end
 
-local function tokenOf(field)
-  return string.sub(field, 14, 29)
+local function tokenOf(text)
+  return string.sub(text, 14, 29)
 end
 
--- Whether a value or lease was made under exactly these generations.
-local function isUnder(field, generations)
-  return generations and string.sub(field, 30, 29 + #generations) == generations
+-- Whether a label was made under exactly these generations.
+local function isUnder(label, generations)
+  return generations and string.sub(label, 30, 29 + #generations.tokens) == generations.tokens
 end
 
--- Makes an entry live at least until the given expiry.
-local function keep(key, expiry)
-  if redis.call('PEXPIREAT', key, expiry, 'NX') == 0 then
-    redis.call('PEXPIREAT', key, expiry, 'GT')
-  end
-end
-
--- What this run has read or written of each generation: {record, under, token}, or false if missing.
+-- What this run knows of the generations, by the common part that names them.
 local knownGenerations = {}
 
-local function remember(key, record)
-  knownGenerations[key] = record and #record == 58 and {record, tokenOf(record), string.sub(record, 30, 45)}
+local function forgetGenerations()
+  knownGenerations = {}
 end
 
--- Returns a generation's record and token, unless it is missing or its shard was retired since.
-local function generation(shard, key)
-  if knownGenerations[key] == nil then
-    remember(key, inspect('GET', key))
+-- The generations' tokens followed by ":", their earliest expiry, and when the youngest was minted.
+-- Given a time, it mints those that are missing and makes all of them live until then. Otherwise it
+-- returns false if one is missing, or its shard was retired since.
+local function generationsOf(common, untilMillis)
+  local known = knownGenerations[common]
+  if known and known.expiry >= (untilMillis or 0) then
+    return known
   end
-  local known = knownGenerations[key]
-  if known and known[2] == shard.generation then
-    return known[1], known[3]
-  end
-end
-
--- The request's generation tokens followed by ":", or false if one is missing.
-local function currentGenerations(shard, k, keyCount)
-  local tokens = ':'
-  for i = k + keyCount, k + 2, -1 do
-    local _, token = generation(shard, KEYS[i])
-    if not token then
+  local tokens, expiry, youngest = '', math.huge, 0
+  for _, key in ipairs(common.keys) do
+    local record = inspect('GET', key)
+    record = record and #record == 58 and not string.find(record, '%X')
+        and tokenOf(record) == shard.generation and record
+    if untilMillis and (not record or expiryOf(record) < untilMillis) then
+      local held = digits(untilMillis + GENERATION_SLACK)
+      record = held .. (record and string.sub(record, 14) or shard.generation .. mint() .. digits(now))
+      redis.call('SET', key, record, 'PXAT', held)
+    elseif not record then
       return false
     end
-    tokens = token .. tokens
+    tokens, expiry = tokens .. string.sub(record, 30, 45), math.min(expiry, expiryOf(record))
+    youngest = math.max(youngest, math.min(tonumber(string.sub(record, 46)) or now, now))
   end
-  return tokens
+  known = {tokens = tokens .. ':', expiry = expiry, youngest = digits(youngest)}
+  knownGenerations[common] = known
+  return known
 end
 
--- Mints the request's missing generations, and makes all of them live until the given time.
--- Returns when the youngest was minted.
-local function holdGenerations(shard, k, keyCount, untilMillis)
-  local youngest = 0
-  for i = k + 2, k + keyCount do
-    local record = generation(shard, KEYS[i])
-    if not record or (tonumber(string.sub(record, 1, 13)) or 0) < untilMillis then
-      local expiry = digits(untilMillis + GENERATION_SLACK)
-      record = expiry .. (record and string.sub(record, 14) or shard.generation .. mint(shard) .. nowDigits)
-      redis.call('SET', KEYS[i], record, 'PXAT', expiry)
-      remember(KEYS[i], record)
+-- An entry's values by schema: their label, and where they and their body start and end; or false
+-- for one that has expired.
+local function valuesIn(entry)
+  local values, at = {}, 1
+  while at <= #entry do
+    local schema, length, labelAt, label = string.match(entry, VALUE, at)
+    local last = schema and labelAt + length - 1
+    if not schema or last > #entry then
+      foreign = foreign + 1
+      break
     end
-    youngest = math.max(youngest, tonumber(string.sub(record, 46)) or now)
+    if values[schema] == nil then
+      values[schema] = expiryOf(label) > now and {label = label, first = at, bodyAt = labelAt + #label, last = last}
+    end
+    at = last + 1
   end
-  return youngest
+  return values
 end
 
--- Sorts an entry's fields. Returns its live guards, and the names of all other fields.
-local function survey(key)
-  local guards, others = {count = 0}, {}
-  for _, name in ipairs(inspect('HKEYS', key)) do
-    local guard = string.sub(name, 1, 1) == '_' and redis.call('HGET', key, name)
-    if guard and isUnexpired(guard) then
-      guards.count = guards.count + 1
-      guards[string.sub(name, 1, 2)] = string.sub(guard, 14)
-    else
-      others[#others + 1] = name
+-- The unexpired claims in a key by name, and whether the key exists.
+local function claimsAt(key)
+  local text, claims = inspect('GET', key), {}
+  if text then
+    local unread = #text
+    for name, claim in string.gmatch(text, CLAIM) do
+      claims[name] = expiryOf(claim) > now and claim or nil
+      unread = unread - #name - #claim - 2
     end
+    foreign = foreign + (unread > 0 and 1 or 0)
   end
-  return guards, others
+  return claims, text
 end
 
-local function setField(key, name, millis, text)
-  local expiry = digits(now + millis)
-  redis.call('HSET', key, name, expiry .. text)
-  keep(key, expiry)
-end
-
--- Deletes every value and lease of an entry, under every schema, and logs the change.
-local function drop(shard, key, subject, guards, others)
-  if guards.count > 0 then
-    for _, name in ipairs(others) do
-      redis.call('HDEL', key, name)
-    end
-  elseif #others > 0 then
+local function saveClaims(key, claims)
+  local text, longest = '', nil
+  for name, claim in next, claims do
+    text = text .. name .. ' ' .. claim .. '\n'
+    longest = longest and expiryOf(longest) > expiryOf(claim) and longest or claim
+  end
+  if longest then
+    redis.call('SET', key, text, 'PXAT', string.sub(longest, 1, 13))
+  else
     redis.call('DEL', key)
   end
-  changed(shard, subject)
 end
 
--- Writes a lease or fence. Replies "L", the time, the token, when the entry may last have been
--- invalidated, and the lowest source version that may be stored, if there is one.
-local function grant(shard, k, keyCount, name, millis, guards, sharedToken)
-  local key, expiry, token = KEYS[k + 1], digits(now + millis), sharedToken or mint(shard)
-  local invalidatedAt = math.max(holdGenerations(shard, k, keyCount, now + millis), tonumber(guards._l) or 0)
-  redis.call('HSET', key, name, expiry .. token .. currentGenerations(shard, k, keyCount))
-  keep(key, expiry)
-  return 'L' .. nowDigits .. token .. digits(math.min(invalidatedAt, now)) .. (guards._f or '')
+local function floorIn(claims)
+  return claims._floor and string.sub(claims._floor, 14)
+end
+
+local function isBeingWritten(claims)
+  for name in next, claims do
+    if string.sub(name, 1, 2) == '_w' then
+      return true
+    end
+  end
+  return false
+end
+
+local function isOutdated(claims, version)
+  return version and claims._floor and version < floorIn(claims)
+end
+
+-- Leaves the guards of an invalidation among the claims: its time, and its version as the floor.
+local function guard(claims, lagMillis, version, floorMillis)
+  if lagMillis ~= '0' then
+    claims._lag = digits(now + lagMillis) .. digits(now)
+  end
+  if version and not isOutdated(claims, version) then
+    claims._floor = digits(now + floorMillis) .. version
+  end
+end
+
+local function erase(key)
+  if inspect('STRLEN', key) > 0 then
+    redis.call('DEL', key)
+  end
+end
+
+-- Takes every schema's lease out of an entry's claims, and logs its change.
+local function revoke(claims, subject)
+  for name in next, claims do
+    if string.byte(name) ~= UNDERSCORE then
+      claims[name] = nil
+    end
+  end
+  changed(subject)
+end
+
+-- Invalidates the entry of the request whose keys follow KEYS[k].
+local function invalidate(k, subject)
+  local claims, exist = claimsAt(KEYS[k + 2])
+  erase(KEYS[k + 1])
+  revoke(claims, subject)
+  if exist then
+    saveClaims(KEYS[k + 2], claims)
+  end
+end
+
+-- Adds a lease or fence to the claims, and saves them. Replies "L", when the entry may last have
+-- been invalidated, the token, the generations, and the lowest source version that may be stored.
+local function grant(common, key, claims, name, millis, sharedToken)
+  common.leaseEnd = common.leaseEnd or now + millis
+  common.leaseExpiry = common.leaseExpiry or digits(common.leaseEnd)
+  local generations = generationsOf(common, common.leaseEnd)
+  local lease = (sharedToken or mint()) .. generations.tokens
+  claims[name] = common.leaseExpiry .. lease
+  saveClaims(key, claims)
+  local invalidatedAt = generations.youngest
+  if claims._lag then
+    local lag = tonumber(string.sub(claims._lag, 14)) or now
+    invalidatedAt = digits(math.min(math.max(lag, tonumber(invalidatedAt)), now))
+  end
+  return 'L' .. invalidatedAt .. lease .. (floorIn(claims) or '')
 end
 
 -- Wakes the nodes that wait for a lease which has just been removed.
-local function wake(shard, lease, subject)
+local function wake(lease, subject)
   if string.sub(lease, -1) == 'w' then
-    notify(shard, subject)
+    notify(subject)
   end
 end

@@ -3,48 +3,55 @@
 -- Stores a value if its lease and the lease's generations still hold, and consumes the lease.
 -- Redis refuses the whole script when it is out of memory.
 --
--- Request: the lease's field name, the value's expiry and the lease's token, the value's body,
--- the subject, the value's source version or "", and how long to keep that version as the floor.
+-- Common: the lease's name, and how long to keep a source version as the floor.
+-- Request: the value as it will stand in the entry, the subject, and the value's source version if
+-- it has one. The value's label is the lease's, but for the expiry.
 -- Reply: "+" if stored, "-" if refused.
 
--- A value replaces a live one. Other schemas' values go if they have expired, or if the bytes
--- differ, which is also logged so that other nodes fetch the new value.
-local function replace(shard, key, name, altered, subject)
-  local _, others = survey(key)
-  for _, other in ipairs(others) do
-    if other ~= name and ((altered and string.sub(other, 1, 1) == 'v') or not isUnexpired(redis.call('HGET', key, other))) then
-      redis.call('HDEL', key, other)
-    end
-  end
-  if altered then
-    changed(shard, 'r' .. string.sub(subject, 2))
-  end
+local function payloadOf(entry, value)
+  return string.sub(entry, value.bodyAt + VALUE_META, value.last)
 end
 
-return serve(function(shard, k, keyCount, a)
-  local key, leaseName, head, body, subject, version = KEYS[k + 1], unpack(ARGV, a + 1, a + 5)
-  local name = 'v' .. string.sub(leaseName, 2)
-  local lease, old, floor = unpack(inspect('HMGET', key, leaseName, name, '_floor'))
-  if not lease or tokenOf(lease) ~= tokenOf(head) then
+-- Stores a value in an entry that exists. If it alters a live one, the other schemas' values go,
+-- and that is logged so that other nodes fetch the new value.
+local function merge(key, text, generations, subject)
+  local entry = inspect('GET', key) or ''
+  local others = valuesIn(entry)
+  local schema, new = next(valuesIn(text))
+  local old, expiry = others[schema], expiryOf(new.label)
+  others[schema] = nil
+  if old and isUnder(old.label, generations) and payloadOf(entry, old) ~= payloadOf(text, new) then
+    others = {}
+    changed('r' .. string.sub(subject, 2))
+  end
+  for _, other in next, others do
+    if other then
+      text = text .. string.sub(entry, other.first, other.last)
+      expiry = math.max(expiry, expiryOf(other.label))
+    end
+  end
+  redis.call('SET', key, text, 'PXAT', digits(expiry))
+end
+
+return serve(function(common, k, a, argCount)
+  local text, subject, version = ARGV[a + 1], ARGV[a + 2], argCount > 2 and ARGV[a + 3]
+  local claims = claimsAt(KEYS[k + 2])
+  local lease = claims[common[1]]
+  local _, _, _, label = string.match(text, VALUE)
+  if not lease or tokenOf(lease) ~= tokenOf(label) then
     return '-'
   end
-  local generations = currentGenerations(shard, k, keyCount)
-  local outdated = version ~= '' and floor and isUnexpired(floor) and version < string.sub(floor, 14)
-  local holds = isUnder(lease, generations) and isUnexpired(head) and not outdated
+  local expiry = expiryOf(label)
+  local holds = isUnder(label, generationsOf(common)) and expiry > now and not isOutdated(claims, version)
   if holds then
-    local expiry = string.sub(head, 1, 13)
-    holdGenerations(shard, k, keyCount, tonumber(expiry))
-    redis.call('HSET', key, name, head .. generations .. body)
-    redis.call('PEXPIREAT', key, expiry, 'GT')
-    if version ~= '' then
-      setField(key, '_floor', ARGV[a + 6], version)
+    local generations = generationsOf(common, expiry)
+    if not redis.call('SET', KEYS[k + 1], text, 'PXAT', string.sub(label, 1, 13), 'NX') then
+      merge(KEYS[k + 1], text, generations, subject)
     end
-    if old and isUnder(old, generations) and isUnexpired(old) then
-      local altered = string.sub(old, 30 + #generations + VALUE_META) ~= string.sub(body, 1 + VALUE_META)
-      replace(shard, key, name, altered, subject)
-    end
+    guard(claims, '0', version, common[2])
   end
-  redis.call('HDEL', key, leaseName)
-  wake(shard, lease, subject)
+  claims[common[1]] = nil
+  saveClaims(KEYS[k + 2], claims)
+  wake(lease, subject)
   return holds and '+' or '-'
 end)

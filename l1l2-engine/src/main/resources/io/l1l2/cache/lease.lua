@@ -2,26 +2,27 @@
 -- l1l2 lease
 -- Renews or releases a lease or a writer's guard. It only compares: what is gone stays gone.
 --
--- Request: the field name, its token, how long it is to last from now (0 releases), the subject.
+-- Common: the claim's name, and how long it is to last from now (0 releases). A guard has no
+-- generations.
+-- Request: the claim's token, and the subject. Its only key is the claims.
 -- Reply: "+" if the caller still held it, otherwise "-".
 
-return serve(function(shard, k, keyCount, a)
-  local key, name, millis = KEYS[k + 1], ARGV[a + 1], tonumber(ARGV[a + 3])
-  local held = inspect('HGET', key, name)
-  if not held or tokenOf(held) ~= ARGV[a + 2] then
+return serve(function(common, k, a)
+  local key, name, millis = KEYS[k + 1], common[1], tonumber(common[2])
+  local claims = claimsAt(key)
+  local held = claims[name]
+  if not held or tokenOf(held) ~= ARGV[a + 1] then
     return '-'
   end
   if millis == 0 then
-    redis.call('HDEL', key, name)
-    wake(shard, held, ARGV[a + 4])
-    return '+'
+    claims[name] = nil
+    wake(held, ARGV[a + 2])
+  elseif #common.keys == 0 or isUnder(held, generationsOf(common)) then
+    generationsOf(common, now + millis)
+    claims[name] = digits(now + millis) .. string.sub(held, 14)
+  else
+    return '-'
   end
-  if keyCount > 1 then
-    if not isUnder(held, currentGenerations(shard, k, keyCount)) then
-      return '-'
-    end
-    holdGenerations(shard, k, keyCount, now + millis)
-  end
-  setField(key, name, millis, string.sub(held, 14))
+  saveClaims(key, claims)
   return '+'
 end)

@@ -8,46 +8,50 @@ import java.util.OptionalLong;
 
 /** Fuzzes the readers of stored values and leases. {@code scripts/fuzz} runs it. */
 public final class ReplyFuzzer {
-  private static final String NOW = "1800000000000";
+  private static final long NOW = 1_800_000_000_000L;
   private static final String TOKEN = "0123456789abcdef";
-  private static final Address ADDRESS = new Address(0, List.of(), List.of(), new int[0]);
+  private static final Address ADDRESS =
+      new Address(
+          0, "", "e:c:k", new Address.Generations(List.of("g:c"), List.of("g:c"), new int[0]));
 
   private ReplyFuzzer() {}
 
   public static void fuzzerTestOneInput(byte[] input) {
     String text = new String(input, ISO_8859_1);
-    storedValue("V" + NOW + text);
-    storedValue("V" + NOW + "1800000060000" + TOKEN + ":" + text);
+    String labelled = "1800000060000" + TOKEN + TOKEN + ":" + text;
+    entry(text);
+    entry("Vother 2 xxVs " + text.length() + " " + text);
+    entry("Vs " + labelled.length() + " " + labelled);
     // The script writes a lease's fixed fields itself, and copies the floor from Redis.
-    lease("L" + NOW + TOKEN + NOW, text);
-    if (text.length() >= 42) {
-      lease("L" + text.substring(0, 42), text.substring(42));
-    }
+    lease(text);
   }
 
-  private static void storedValue(String reply) {
-    StoredValue value;
+  private static void entry(String entry) {
+    StoredValue value = StoredValue.find(entry.getBytes(ISO_8859_1), new byte[] {'s'});
+    if (value == null) {
+      return;
+    }
+    assertThat(value.end()).isBetween(value.bodyAt(), entry.length());
+    if (value.isUnder(TOKEN, List.of((NOW + TOKEN + TOKEN + NOW).getBytes(ISO_8859_1)))) {
+      assertThat(entry).contains(value.token() + TOKEN + ":");
+    }
+    StoredValue.Meta meta;
     try {
-      value = StoredValue.parse(reply.getBytes(ISO_8859_1));
+      meta = value.meta(NOW, true);
     } catch (IllegalArgumentException refused) {
       return;
     }
-    assertThat(value.lifetimeMillis()).isBetween(1L, Settings.LONGEST.toMillis());
-    assertThat(value.ageMillis()).isBetween(0L, value.lifetimeMillis());
-    assertThat(value.loadNanos()).isNotNegative();
-    assertThat(value.payloadAt()).isLessThanOrEqualTo(reply.length());
-    assertThat(reply.substring(27, 43)).isEqualToIgnoringCase(Wire.token(value.version()));
+    assertThat(meta.lifetimeMillis()).isBetween(1L, Settings.LONGEST.toMillis());
+    assertThat(meta.ageMillis()).isBetween(0L, meta.lifetimeMillis());
+    assertThat(meta.loadNanos()).isNotNegative();
+    assertThat(value.payloadLength()).isNotNegative();
+    assertThat(value.token()).isEqualToIgnoringCase(Wire.token(meta.version()));
   }
 
-  private static void lease(String head, String floor) {
-    Lease lease;
-    try {
-      lease = Lease.in((head + floor).getBytes(ISO_8859_1), 0, ADDRESS, "l");
-    } catch (IllegalArgumentException refused) {
-      assertThat(head).doesNotMatch("(?s)L\\d{13}.{16}\\d{13}");
-      return;
-    }
-    assertThat(head).startsWith("L" + Wire.time(lease.serverMillis()) + lease.token());
+  private static void lease(String floor) {
+    byte[] reply = ("L" + NOW + TOKEN + TOKEN + ":" + floor).getBytes(ISO_8859_1);
+    Lease lease = Lease.in(reply, 0, NOW, ADDRESS, "l");
+    assertThat(lease.token()).isEqualTo(TOKEN);
     assertThat(lease.floor()).isEqualTo(floor);
     assertThat(lease.admits(OptionalLong.empty())).isTrue();
   }

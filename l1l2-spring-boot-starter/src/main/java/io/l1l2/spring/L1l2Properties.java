@@ -22,10 +22,11 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param redisTimeout How long to wait for a reply from Redis. Default 200ms.
  * @param heartbeat How often to ask Redis for missed changes. Default 250ms.
  * @param leaseTime How long other nodes wait for the load of a node that has died. Default 2s.
- * @param shards The namespace's shard count, a power of two up to 256. Default 16.
- * @param logLength How many records each shard's change log keeps. Default 2048.
- * @param maxQueuedInvalidations How many invalidations queue per shard before they collapse to a
- *     clear. Default 10000.
+ * @param shards The namespace's shard count, a power of two up to 256. Default 16 in a Cluster,
+ *     otherwise 1.
+ * @param logLength How many records the change log keeps, over all shards. Default 32768.
+ * @param maxQueuedInvalidations How many invalidations queue, over all shards, before they collapse
+ *     to a clear. Default 100000.
  * @param defaults Settings for every cache.
  * @param caches Settings by cache name, which override the defaults.
  */

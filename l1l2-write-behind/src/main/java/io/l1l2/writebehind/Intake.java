@@ -1,7 +1,6 @@
 package io.l1l2.writebehind;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
+import io.l1l2.bus.Reply;
 import io.l1l2.bus.Request;
 import io.l1l2.cache.EngineAccess;
 import io.l1l2.writebehind.WriteRejectedException.Reason;
@@ -125,11 +124,10 @@ final class Intake<K, V> {
     for (int i = 0; i < writes.size(); i++) {
       Encoded<K> write = writes.get(i);
       try {
-        byte[] reply = requests.get(i).reply().join().body();
-        long millis = Long.parseLong(new String(reply, 1, reply.length - 1, US_ASCII));
-        serverTimes.set(write.shard(), new ServerTime(millis, System.nanoTime()));
-        full |= reply[0] == 'F';
-        if (reply[0] == 'T') {
+        Reply reply = requests.get(i).reply().join();
+        serverTimes.set(write.shard(), new ServerTime(reply.serverMillis(), System.nanoTime()));
+        full |= reply.body()[0] == 'F';
+        if (reply.body()[0] == 'T') {
           late.add(write);
         }
       } catch (CompletionException e) {

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.l1l2.bus.Keyspace;
 import io.l1l2.bus.Reply;
 import io.l1l2.bus.Request;
+import io.l1l2.bus.RequestQueue;
 import io.l1l2.bus.Script;
-import io.l1l2.bus.ScriptQueue;
 import io.l1l2.cache.EngineAccess;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -28,14 +28,13 @@ final class RedisQueue<K, V> {
       Script.load(RedisQueue.class, "flush", EngineAccess.entryFragment(), QUEUE);
   private static final List<String> PARTS =
       List.of("pending", "stream", "ages", "retries", "state", "contested");
-  private static final int PARTS_TO_ACCEPT = 5;
 
   final String name;
   final EngineAccess<K, V> engine;
   final Keyspace keyspace;
-  final ScriptQueue accepts;
-  private final ScriptQueue actions;
-  private final List<List<String>> keys;
+  final RequestQueue accepts;
+  private final RequestQueue actions;
+  private final List<Request.Common> keys;
   private volatile boolean evictable;
   private volatile boolean policyAsked;
 
@@ -43,10 +42,13 @@ final class RedisQueue<K, V> {
     this.name = name;
     this.engine = engine;
     keyspace = engine.keyspace();
-    accepts = engine.bus().queue(ACCEPT, ScriptQueue.Kind.WRITE);
-    actions = engine.bus().queue(FLUSH, ScriptQueue.Kind.WRITE);
+    accepts = engine.bus().queue(ACCEPT, RequestQueue.Kind.WRITE);
+    actions = engine.bus().queue(FLUSH, RequestQueue.Kind.WRITE);
     keys =
-        shards().mapToObj(shard -> PARTS.stream().map(part -> key(shard, part)).toList()).toList();
+        shards()
+            .mapToObj(shard -> PARTS.stream().map(part -> key(shard, part)).toList())
+            .map(parts -> new Request.Common(parts, List.of()))
+            .toList();
   }
 
   IntStream shards() {
@@ -61,13 +63,16 @@ final class RedisQueue<K, V> {
       int shard, String subject, long earliest, long deadline, int limit, byte[] body) {
     return new Request(
         shard,
-        withEntry(keys.get(shard).subList(0, PARTS_TO_ACCEPT), shard, subject),
-        List.of(bytes(subject), bytes(earliest), bytes(deadline), bytes(limit), body));
+        new Request.Common(
+            keys.get(shard).keys(),
+            List.of(Long.toString(earliest), Long.toString(deadline), Integer.toString(limit))),
+        engine.redisKeys(subject),
+        List.of(bytes(subject), body));
   }
 
   /** A request for one of the actions in {@code flush.lua}. */
   Request action(int shard, Object... actionAndArguments) {
-    return new Request(shard, keys.get(shard), arguments(actionAndArguments));
+    return new Request(shard, keys.get(shard), List.of(), arguments(actionAndArguments));
   }
 
   /** Sends requests, and returns each reply, or null where Redis gave none. */
@@ -161,7 +166,8 @@ final class RedisQueue<K, V> {
     var request =
         new Request(
             shard,
-            withEntry(keys.get(shard), shard, letter.subject()),
+            keys.get(shard),
+            engine.redisKeys(letter.subject()),
             arguments(action, letter.subject(), letter.version()));
     return run(List.of(request)).get(0).get() == '+';
   }
@@ -197,13 +203,6 @@ final class RedisQueue<K, V> {
       var unused = checkEvictionPolicy();
     }
     return evictable;
-  }
-
-  private List<String> withEntry(List<String> queueKeys, int shard, String subject) {
-    List<String> all = new ArrayList<>(queueKeys.size() + 1);
-    all.addAll(queueKeys);
-    all.add(keyspace.prefix(shard) + subject);
-    return all;
   }
 
   private static List<byte[]> arguments(Object... arguments) {

@@ -2,33 +2,33 @@
 -- l1l2 accept
 -- Queues a write and invalidates its entry in one step. Redis refuses it when out of memory.
 --
--- Keys: the queue's first five, then the entry.
--- Request: the subject, the server times between which to run, the limit on pending writes, and the
--- schema and value. To run too early means that the caller has misjudged this server's clock.
--- Reply: "+" accepted, "F" full or "T" untimely; then the time.
+-- Common: the server times between which to run, and the limit on pending writes. To run too early
+-- means that the caller has misjudged this server's clock.
+-- Request: the subject, and the schema and value. Its keys are the entry's.
+-- Reply: "+" accepted, "F" full or "T" untimely.
 
--- A shard's queue, read once per run. Versions are microseconds, so that they keep growing even if
--- Redis loses the counter.
-local function queueOf(shard, k)
-  if not shard.queue then
-    local queue = queueAt(k)
-    local last = tonumber(redis.call('HGET', queue.state, 'version')) or 0
-    queue.version = math.max(last, time[1] * 1000000 + time[2] - 1)
-    queue.size = redis.call('HLEN', queue.pending)
-    shard.queue = queue
-  end
-  return shard.queue
+local queue
+
+-- Reads the queue once per run. Versions are microseconds, so that they keep growing even if Redis
+-- loses the counter.
+local function openQueue(common)
+  queue = queueIn(common)
+  local last = tonumber(redis.call('HGET', queue.state, 'version')) or 0
+  queue.version = math.max(last, time[1] * 1000000 + time[2] - 1)
+  queue.size = redis.call('HLEN', queue.pending)
 end
 
-return serve(function(shard, k, _, a)
-  local queue, entry = queueOf(shard, k), KEYS[k + 6]
-  local subject, earliest, deadline, limit, body = unpack(ARGV, a + 1, a + 5)
+return serve(function(common, k, a)
+  if not queue then
+    openQueue(common)
+  end
+  local subject, body, earliest, deadline, limit = ARGV[a + 1], ARGV[a + 2], unpack(common)
   if now < tonumber(earliest) or now > tonumber(deadline) then
-    return 'T' .. nowDigits
+    return 'T'
   end
   local merges = redis.call('HEXISTS', queue.pending, subject) == 1
   if not merges and queue.size >= tonumber(limit) then
-    return 'F' .. nowDigits
+    return 'F'
   end
   queue.version = queue.version + 1
   local version = string.format('%d', queue.version)
@@ -38,6 +38,6 @@ return serve(function(shard, k, _, a)
     redis.call('ZADD', queue.ages, 'NX', version, subject)
   end
   queue.size = queue.size + redis.call('HSET', queue.pending, subject, record(version, 0, 0, '', body))
-  drop(shard, entry, subject, survey(entry))
-  return '+' .. nowDigits
+  invalidate(k, subject)
+  return '+'
 end)

@@ -57,7 +57,7 @@ end
 
 -- Queues the retries that are due, but leaves those of another schema to its workers, if it has any.
 local function queueRetries(queue, ownSchema, count)
-  for _, subject in ipairs(redis.call('ZRANGE', queue.retries, '-inf', nowDigits, 'BYSCORE', 'LIMIT', 0, count)) do
+  for _, subject in ipairs(redis.call('ZRANGE', queue.retries, '-inf', digits(now), 'BYSCORE', 'LIMIT', 0, count)) do
     local schema = string.match(redis.call('HGET', queue.pending, subject) or '', '^[^\n]*\t([^\t\n]*)\n')
     if not schema or schema == ownSchema or not hasWorker(queue, schema, now) then
       redis.call('ZREM', queue.retries, subject)
@@ -217,13 +217,13 @@ function actions.replay(queue, subject, version)
   return write and '+' or '-'
 end
 
--- The entry's key follows the queue's.
+-- The request's keys are the entry's.
 function actions.discard(queue, subject, version)
   if not exhume(queue, subject, version) then
     return '-'
   end
   redis.call('HDEL', queue.pending, subject)
-  drop(queue.shard, queue.entry, subject, survey(queue.entry))
+  invalidate(queue.k, subject)
   return '+'
 end
 
@@ -233,8 +233,8 @@ function actions.evictionPolicy()
   return type(info) == 'string' and string.match(info, 'maxmemory_policy:([%w-]+)') or ''
 end
 
-return serve(function(shard, k, _, a, argCount)
-  local queue = queueAt(k)
-  queue.shard, queue.entry = shard, KEYS[k + 7]
+return serve(function(common, k, a, argCount)
+  local queue = queueIn(common)
+  queue.k = k
   return actions[ARGV[a + 1]](queue, unpack(ARGV, a + 2, a + argCount))
 end)

@@ -1,4 +1,4 @@
--- One cache's queued writes in one shard, format 1. A request's first keys are these; none expires.
+-- One cache's queued writes in one shard, format 1. These are the common keys; none expires.
 --
 --   pending    hash    subject -> its latest write. Reads look here before the source.
 --   stream     stream  the subjects to flush, oldest first, each at most once
@@ -14,9 +14,9 @@
 
 local HEAD = '^1\t(%d+)\t(%d+)\t(%d+)\t([^\t\n]*)\t()'
 
-local function queueAt(k)
-  return {pending = KEYS[k + 1], stream = KEYS[k + 2], ages = KEYS[k + 3], retries = KEYS[k + 4],
-          state = KEYS[k + 5], contested = KEYS[k + 6]}
+local function queueIn(common)
+  local keys = common.keys
+  return {pending = keys[1], stream = keys[2], ages = keys[3], retries = keys[4], state = keys[5], contested = keys[6]}
 end
 
 local function enqueue(queue, subject)

@@ -82,7 +82,11 @@ public final class KeyText {
   private static void checkSize(int bytes) {
     if (bytes > MAX_BYTES) {
       throw new IllegalArgumentException(
-          "A key of at least " + bytes + " bytes exceeds the limit of " + MAX_BYTES + " bytes");
+          "A key or tag of at least "
+              + bytes
+              + " bytes exceeds the limit of "
+              + MAX_BYTES
+              + " bytes");
     }
   }
 }

@@ -25,7 +25,7 @@ public final class WithRedis {
       if (process.exitValue() != 0) {
         throw new IllegalStateException("The command ended with code " + process.exitValue());
       }
-      if (!redis.commandStats().containsKey("hset")) {
+      if (redis.strings("KEYS", "l1l2:*}:[eg]:*").isEmpty()) {
         throw new IllegalStateException("The command wrote no cache entry to Redis");
       }
     }

@@ -152,8 +152,8 @@ class FootprintTest {
     IntStream.range(0, 100).forEach(cache::get);
     assertThat(cache.getAll(IntStream.range(0, 10_000).boxed().toList())).hasSize(10_000);
 
-    // One HSET takes a key's lease, and one fills it.
-    eventually().until(() -> rig.redis().commandStats().get("hset") >= 20_000);
+    // One SET takes a key's lease, and one fills it.
+    eventually().until(() -> rig.redis().commandStats().get("set") >= 20_000);
     assertThat(rig.redis().commandStats()).doesNotContainKeys("publish", "spublish", "rpush");
   }
 
@@ -202,12 +202,14 @@ class FootprintTest {
         .atMost(Duration.ofMinutes(2))
         .pollInterval(Duration.ofMillis(100))
         .untilAsserted(() -> assertThat(keysBesidesLogs()).isEmpty());
-    assertThat(rig.redis().strings("KEYS", "*"))
-        .hasSize(16)
+    assertThat(rig.redis().strings("KEYS", "*:log"))
+        .hasSize(1)
         .allSatisfy(log -> assertThat(rig.redis().number("LLEN", log)).isLessThanOrEqualTo(32));
   }
 
   private List<String> keysBesidesLogs() {
-    return rig.redis().strings("KEYS", "*").stream().filter(key -> !key.endsWith("}:log")).toList();
+    return rig.redis().strings("KEYS", "*").stream()
+        .filter(key -> !key.matches(".*}:(log|head)"))
+        .toList();
   }
 }

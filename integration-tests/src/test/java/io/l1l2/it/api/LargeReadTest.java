@@ -106,7 +106,7 @@ class LargeReadTest {
   void aBulkReadThatOutlastsTheTimeoutStillUsesRedis() {
     List<Integer> keys = KEYS.subList(0, 12_000);
     define().bulkLoader(this::loadAll).build().getAll(keys);
-    eventually().until(() -> rig.redis().commandStats().get("hset") >= 2L * keys.size());
+    eventually().until(() -> rig.redis().commandStats().get("set") >= 2L * keys.size());
     Rig.TestNode distant = rig.node(builder -> builder.redisTimeout(Duration.ofSeconds(2)));
     TieredCache<Integer, Integer> cache =
         define(distant.caches()).bulkLoader(this::loadAll).build();

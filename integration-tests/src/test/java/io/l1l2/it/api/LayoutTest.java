@@ -9,6 +9,7 @@ import io.l1l2.cache.TieredCache;
 import io.l1l2.it.Rig;
 import io.l1l2.testkit.RedisServer;
 import java.time.DayOfWeek;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -25,7 +26,7 @@ class LayoutTest {
   private static final String SHARD_GENERATION = "1111111111111111";
   private static final String CACHE_GENERATION = "2222222222222222";
   private static final String TAG_GENERATION = "3333333333333333";
-  private static final String FIELD = "v3ncqykr2cc06r";
+  private static final String SCHEMA = "3ncqykr2cc06r";
 
   /** A lifetime of 600,000 ms and a load time of zero. */
   private static final String TIMES = "00000000000927c0" + "00000000";
@@ -39,7 +40,7 @@ class LayoutTest {
   record Tenant(String id, int seats, List<DayOfWeek> open) {}
 
   private TieredCache<String, Tenant> node() {
-    return rig.node()
+    return rig.node(builder -> builder.shards(16))
         .caches()
         .define(Rig.CACHE, String.class, Tenant.class)
         .tags(key -> List.of("eu"))
@@ -72,18 +73,41 @@ class LayoutTest {
     byte[] value = Stored.value(redis, entry);
     String cache = redis.text("GET", PREFIX + "g:values");
     String tag = redis.text("GET", PREFIX + "t:eu");
-    assertThat(Stored.field(redis, entry) + " " + HexFormat.of().formatHex(value, 62, value.length))
-        .isEqualTo(FIELD + " " + VALUE);
+    assertThat(
+            Stored.schema(redis, entry) + " " + HexFormat.of().formatHex(value, 62, value.length))
+        .isEqualTo(SCHEMA + " " + VALUE);
     assertThat(List.of(cache, tag)).allMatch(text -> text.matches("\\d{13}[0-9a-f]{32}\\d{13}"));
     assertThat(new String(value, 0, 62, ISO_8859_1))
         .matches("\\d{13}[0-9a-f]{16}" + cache.substring(29, 45) + tag.substring(29, 45) + ":");
-    assertThat(redis.text("LINDEX", PREFIX + "log", "-1"))
-        .matches("16-[0-9a-f]{16} 2 [0-9a-f]{16} " + cache.substring(13, 29) + "\ne:values:acme");
+    String head = redis.text("GET", PREFIX + "head");
+    String firstMark = redis.text("LINDEX", PREFIX + "log", "0").substring(22, 38);
+    assertThat(head)
+        .matches("16-[0-9a-f]{16} 2 [0-9a-f]{16} " + cache.substring(13, 29) + " " + firstMark);
+    assertThat(redis.text("LINDEX", PREFIX + "log", "-1")).isEqualTo(head + "\ne:values:acme");
+  }
+
+  @Test
+  void claimsAreLinesInAKeyOfTheirOwn() {
+    TieredCache<String, Tenant> cache =
+        rig.node(builder -> builder.shards(16))
+            .caches()
+            .define(Rig.CACHE, String.class, Tenant.class)
+            .sourceVersion(Tenant::seats)
+            .sourceLag(Duration.ofMinutes(1))
+            .build();
+    cache.invalidate("acme", 25);
+    var unused = cache.lookup("acme");
+
+    assertThat(rig.redis().text("GET", PREFIX + "c:values:acme").lines().sorted())
+        .satisfiesExactly(
+            floor -> assertThat(floor).matches("_floor \\d{13}09223372036854775833"),
+            lag -> assertThat(lag).matches("_lag \\d{26}"),
+            fence -> assertThat(fence).matches("f" + SCHEMA + " \\d{13}[0-9a-f]{32}:"));
   }
 
   @Test
   void keysStayInTheirShards() {
-    TieredCache<String, String> cache = rig.node().cache();
+    TieredCache<String, String> cache = rig.node(builder -> builder.shards(16)).cache();
     List.of("acme", "globex", "", "a:b", "{x}", "100%", "Zürich")
         .forEach(key -> cache.put(key, "v"));
 
@@ -106,16 +130,16 @@ class LayoutTest {
   private void storeGolden(String body) {
     RedisServer redis = rig.redis();
     String minted = "1700000000000";
-    redis.call(
-        "RPUSH",
-        PREFIX + "log",
-        "16-aaaaaaaaaaaaaaaa 7 bbbbbbbbbbbbbbbb " + SHARD_GENERATION + "\ne:values:acme");
+    String header =
+        "16-aaaaaaaaaaaaaaaa 7 bbbbbbbbbbbbbbbb " + SHARD_GENERATION + " dddddddddddddddd";
+    redis.call("SET", PREFIX + "head", header);
+    redis.call("RPUSH", PREFIX + "log", header + "\ne:values:acme");
     redis.call(
         "SET", PREFIX + "g:values", FAR_FUTURE + SHARD_GENERATION + CACHE_GENERATION + minted);
     redis.call("SET", PREFIX + "t:eu", FAR_FUTURE + SHARD_GENERATION + TAG_GENERATION + minted);
     String head = FAR_FUTURE + "cccccccccccccccc" + CACHE_GENERATION + TAG_GENERATION + ":";
     HexFormat hex = HexFormat.of();
     byte[] value = hex.parseHex(hex.formatHex(head.getBytes(UTF_8)) + body);
-    Stored.setValue(redis, PREFIX + "e:values:acme", FIELD, value);
+    Stored.setValue(redis, PREFIX + "e:values:acme", SCHEMA, value);
   }
 }

@@ -89,7 +89,7 @@ class LifeCycleTest {
         () ->
             assertThatIllegalStateException()
                 .isThrownBy(() -> direct().meterRegistry(meters).shards(4).build())
-                .withMessageContainingAll("shard", "16", "4"));
+                .withMessageContainingAll("shard count of 1", "set to 4"));
 
     assertThat(meters.getMeters()).isEmpty();
   }
@@ -113,7 +113,7 @@ class LifeCycleTest {
     rig.<AutoCloseable>closing(() -> client.shutdown(0, 1, TimeUnit.SECONDS));
 
     try (TieredCaches unused = TieredCaches.builder().redisson(client).namespace("n").build()) {
-      eventually().until(() -> rig.redis().strings("PUBSUB", "SHARDCHANNELS").size() == 16);
+      eventually().until(() -> rig.redis().strings("PUBSUB", "SHARDCHANNELS").size() == 1);
     }
 
     assertThat(client.getAtomicLong("counter").incrementAndGet()).isEqualTo(1);
@@ -183,7 +183,7 @@ class LifeCycleTest {
           .hasCauseInstanceOf(IllegalStateException.class)
           .hasMessageContaining("closed");
     }
-    assertThat(rig.redis().strings("KEYS", "*:e:*")).singleElement().asString().endsWith(":there");
+    assertThat(rig.redis().strings("KEYS", "*:c:*")).singleElement().asString().endsWith(":there");
     gates.forEach(Gate::open);
     eventually().until(loading::isDone);
   }

@@ -220,30 +220,30 @@ class MetricsTest {
     TieredCache<String, String> cache = node.cache();
     Rig.TestNode second = rig.node();
     TieredCache<String, String> other = second.cache();
-    assertThat(second.caches().stats().continuityLosses()).isEqualTo(16);
+    assertThat(second.caches().stats().continuityLosses()).isOne();
     assertThat(meter("l1l2.continuity.losses"))
-        .isGreaterThanOrEqualTo(16)
+        .isPositive()
         .isEqualTo((double) node.caches().stats().continuityLosses());
 
     node.proxy().dropMessages();
     other.invalidate("k");
     eventually().until(() -> meter("l1l2.hints.repaired") == 1);
-    rig.redis().call("SET", "l1l2:1:test:{426}:e:values:acme", "not a hash");
+    rig.redis().call("HSET", "l1l2:1:test:{460}:e:values:acme", "not a", "string");
     cache.put("acme", "v");
     assertThat(meter("l1l2.foreign.data")).isEqualTo(1);
-    assertThat(meter("l1l2.redis.duration", "script", "fill")).isEqualTo(1);
+    assertThat(meter("l1l2.redis.duration", "script", "put")).isEqualTo(1);
     assertThat(meter("l1l2.redis.failures") + meter("l1l2.shards.down")).isZero();
 
     node.proxy().refuse();
     node.proxy().cut();
-    eventually().until(() -> meter("l1l2.shards.down") == 16);
+    eventually().until(() -> meter("l1l2.shards.down") == 1);
     cache.invalidateAll(List.of("a", "b", "a"));
     node.advance(Duration.ofMinutes(1));
 
     NodeStats down = node.caches().stats();
     assertThat(down)
         .extracting(NodeStats::shardsDown, NodeStats::queuedInvalidations, NodeStats::foreignData)
-        .containsExactly(16, 2, 1L);
+        .containsExactly(1, 2, 1L);
     assertThat(down.sinceConfirmed()).isGreaterThan(Duration.ofMinutes(1));
     assertThat(down.redisFailures()).isGreaterThanOrEqualTo(3);
     assertThat(meter("l1l2.redis.failures")).isGreaterThanOrEqualTo((double) down.redisFailures());

@@ -157,7 +157,7 @@ class ValuesTest {
           writer.put(key, "stored value");
           String entry = Stored.awaitEntry(rig.redis(), key);
           byte[] damaged = damage.apply(Stored.value(rig.redis(), entry));
-          Stored.setValue(rig.redis(), entry, Stored.field(rig.redis(), entry), damaged);
+          Stored.setValue(rig.redis(), entry, Stored.schema(rig.redis(), entry), damaged);
           long before = reader.stats().decodeFailures();
 
           assertThat(reader.get(key, unused -> "reloaded")).as(key).isEqualTo("reloaded");

@@ -65,7 +65,7 @@ class AcceptTest extends Scenario {
 
   @Test
   void aFullQueueRefusesNewKeysButMergesKnownOnes() throws Exception {
-    var node = rig.node(builder -> builder.shards(1));
+    var node = rig.node();
     var cache = resting(node, settings(node).maxPendingKeys(2), table);
     cache.writeAll(Map.of("a", "1", "b", "1"));
 
@@ -81,7 +81,7 @@ class AcceptTest extends Scenario {
 
   @Test
   void theLimitHoldsWithinOneCall() throws Exception {
-    var node = rig.node(builder -> builder.shards(1));
+    var node = rig.node();
     var cache = resting(node, settings(node).maxPendingKeys(3), table);
 
     assertRejected(Reason.QUEUE_FULL, () -> cache.writeAll(values("k", 10)));
@@ -143,7 +143,7 @@ class AcceptTest extends Scenario {
     var cache = resting(node, settings(node).waitForReplicas(1, Duration.ofSeconds(1)), table);
 
     eventually().ignoreExceptions().untilAsserted(() -> cache.write("k", "replicated"));
-    assertThat(replica.number("HEXISTS", redisKey("k", "pending"), subject("k"))).isOne();
+    assertThat(replica.number("HEXISTS", redisKey("pending"), subject("k"))).isOne();
 
     replica.pause();
     assertRejected(Reason.UNCONFIRMED, () -> cache.write("k", "on the master alone"));

@@ -35,7 +35,7 @@ class FormatTest extends Scenario {
 
   @Test
   void writesAndReadsFormatOne() throws Exception {
-    var node = rig.node(builder -> builder.shards(1));
+    var node = rig.node();
     var cache = resting(node, withSchema(node, "one"), table);
     var redis = rig.redis();
     redis.call("HSET", QUEUE + "state", "version", "8000000000000000");
@@ -78,7 +78,7 @@ class FormatTest extends Scenario {
 
   @Test
   void aWriteInALaterFormatIsKeptAndHoldsUpNoOther() {
-    var cache = resting(rig.node(builder -> builder.shards(1)));
+    var cache = resting(rig.node());
     cache.writeAll(Map.of("k", "v", "other", "v"));
     rig.redis().call("HSET", QUEUE + "pending", SUBJECT, "2 unknown");
 
@@ -107,7 +107,7 @@ class FormatTest extends Scenario {
       eventually().until(() -> value.equals(table.rows.get("other")));
     }
 
-    assertThat(rig.redis().text("HGET", redisKey("k", "pending"), subject("k")))
+    assertThat(rig.redis().text("HGET", redisKey("pending"), subject("k")))
         .as("offered once")
         .matches("(?s)1\t\\d+\t0\t1\t.*");
     flush(old);
@@ -121,7 +121,7 @@ class FormatTest extends Scenario {
     old.write("k", "pending");
     old.close();
     String schema = new ValueFormat<>(new Text("old"), 100).fingerprint();
-    assertThat(rig.redis().number("HSET", redisKey("k", "state"), "schema:" + schema, "1"))
+    assertThat(rig.redis().number("HSET", redisKey("state"), "schema:" + schema, "1"))
         .as("fields added by ending the old worker's presence")
         .isZero();
     var newer = working(withSchema(rig.node(), "new").retries(1, Duration.ofMillis(1)));

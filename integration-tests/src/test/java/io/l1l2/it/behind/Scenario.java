@@ -70,10 +70,9 @@ abstract class Scenario {
     return script("flush").and(mentioning(name));
   }
 
-  /** The Redis key of a part of the queue that this cache key belongs to. */
-  static String redisKey(String key, String part) {
-    var keyspace = new Keyspace(Rig.NAMESPACE, 16);
-    return keyspace.prefix(keyspace.shardOf(subject(key))) + "w:" + Rig.CACHE + ":" + part;
+  /** The Redis key of a part of the queue. */
+  static String redisKey(String part) {
+    return new Keyspace(Rig.NAMESPACE, 1).prefix(0) + "w:" + Rig.CACHE + ":" + part;
   }
 
   static String subject(String key) {

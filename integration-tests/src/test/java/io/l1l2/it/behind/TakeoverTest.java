@@ -34,7 +34,7 @@ class TakeoverTest extends Scenario {
         .extracting(Write::value)
         .containsExactly("first", "second", "first", "second");
     assertThat(deliveries.subList(2, 4)).isEqualTo(deliveries.subList(0, 2));
-    assertThat(rig.redis().number("EXISTS", redisKey("k", "contested"))).isZero();
+    assertThat(rig.redis().number("EXISTS", redisKey("contested"))).isZero();
   }
 
   @Test
@@ -51,7 +51,7 @@ class TakeoverTest extends Scenario {
 
     assertThat(table.rows).isEqualTo(Map.of("k", "first"));
     assertThat(b.get("k")).isEqualTo("second");
-    rig.redis().call("HSET", redisKey("k", "state"), "contestedUntil", "1");
+    rig.redis().call("HSET", redisKey("state"), "contestedUntil", "1");
     eventually().until(() -> "second".equals(table.rows.get("k")));
   }
 
@@ -67,7 +67,7 @@ class TakeoverTest extends Scenario {
                 .build(key -> 2L, writes -> {}));
     assertThat(upgraded.get("k")).isEqualTo(2);
 
-    rig.redis().call("HSET", redisKey("k", "state"), "contestedUntil", "1");
+    rig.redis().call("HSET", redisKey("state"), "contestedUntil", "1");
     eventually().until(() -> upgraded.stats().depth() == 1);
 
     upgraded.invalidate("k");
@@ -90,7 +90,7 @@ class TakeoverTest extends Scenario {
   }
 
   private long expiry() {
-    return Long.parseLong(rig.redis().text("HGET", redisKey("k", "state"), "expiry"));
+    return Long.parseLong(rig.redis().text("HGET", redisKey("state"), "expiry"));
   }
 
   private void overtake(BatchWriter<String, String> writerOfA) throws InterruptedException {

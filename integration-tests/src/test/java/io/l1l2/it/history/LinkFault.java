@@ -19,7 +19,7 @@ enum LinkFault {
   SCRIPTS_RUN_TWICE,
   SCRIPTS_RUN_LATE;
 
-  private static final List<String> SCRIPTS = List.of("invalidate", "fill", "read", "sync");
+  private static final List<String> SCRIPTS = List.of("invalidate", "put", "fill", "read", "sync");
 
   /** Whether P5 still applies: Redis itself stays in reach. */
   boolean touchesOnlyHints() {
@@ -43,7 +43,7 @@ enum LinkFault {
           }
         }
         case SCRIPTS_RUN_LATE ->
-            interceptions.add(proxy.holdRequest(Command.script(SCRIPTS.get(random.nextInt(3)))));
+            interceptions.add(proxy.holdRequest(Command.script(SCRIPTS.get(random.nextInt(4)))));
       }
     }
     return interceptions;

@@ -13,8 +13,11 @@ import java.util.concurrent.ConcurrentSkipListMap;
 
 /** One run of the history checker on one topology. It stops at the first round with a finding. */
 final class Run {
-  /** Every entry, and in each of 16 shards a log and the generations of two caches and the tags. */
-  private static final int MOST_REDIS_KEYS = Rows.KEYS + 1 + 16 * (1 + 2 + Rows.TAGS);
+  /**
+   * Every entry and its claims; in up to 16 shards, head, log and the generations of two caches and
+   * the tags.
+   */
+  private static final int MOST_REDIS_KEYS = 2 * (Rows.KEYS + 1) + 16 * (2 + 2 + Rows.TAGS);
 
   final Topology topology;
   final Checker checker;

@@ -147,6 +147,23 @@ class HotKeysTest {
   }
 
   @Test
+  void pacingEndsWhenAnotherNodesLoadOfTheKeyArrives() {
+    var node = new Probe(rig);
+    TieredCache<String, String> cache = node.define().reloadInterval(ofMillis(200)).build();
+    for (int i = 0; i < 3; i++) {
+      cache.get("k", key -> cache.invalidate(key).toString());
+    }
+    TieredCache<String, String> other = rig.node().cache();
+
+    for (int i = 0; i < 4; i++) {
+      node.caches().catchUp(other.put("k", "v" + i).receipt().orElseThrow());
+      assertThat(cache.get("k", key -> "loaded")).isEqualTo("v" + i);
+    }
+
+    assertThat(node.meter("l1l2.reloads.paced")).isZero();
+  }
+
+  @Test
   void manyReadersOfAFastChangingKeyShareItsPacedLoads() throws Exception {
     var node = new Probe(rig);
     var row = new AtomicInteger();

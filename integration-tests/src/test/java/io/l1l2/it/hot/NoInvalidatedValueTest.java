@@ -153,6 +153,6 @@ class NoInvalidatedValueTest {
   private static void partition(Probe node) {
     node.proxy().refuse();
     node.proxy().cut();
-    eventually().until(() -> node.caches().stats().shardsDown() == 16);
+    eventually().until(() -> node.caches().stats().shardsDown() == 1);
   }
 }

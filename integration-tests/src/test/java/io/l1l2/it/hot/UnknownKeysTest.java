@@ -138,7 +138,8 @@ class UnknownKeysTest {
 
   /** The read script, unlike the heartbeat, looks into hashes. */
   private long readsOfRedis() {
-    return rig.redis().commandStats().getOrDefault("hget", 0L);
+    // Each heartbeat reads the head, which exists. A read of an unknown key finds nothing.
+    return rig.redis().infoNumber("keyspace_misses");
   }
 
   /** DBSIZE would also count expired keys that Redis has not reclaimed yet. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.l1l2.cache.Read;
 import io.l1l2.cache.TieredCache;
+import io.l1l2.it.Prefix;
 import io.l1l2.it.Rig.TestNode;
 import io.l1l2.testkit.RedisServer;
 import java.util.ArrayList;
@@ -17,7 +18,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.redisson.codec.JsonJackson3Codec;
 import org.redisson.config.Config;
-import org.redisson.config.NameMapper;
 import org.redisson.config.Protocol;
 import org.redisson.config.ReadMode;
 
@@ -45,8 +45,8 @@ class FastRepairTest extends Scenario {
 
   @Test
   void hintsResumeAfterADisconnect() {
-    Member a = member(ONE_SHARD);
-    Member b = member(ownClient(ONE_SHARD.andThen(IMPATIENT)));
+    Member a = member();
+    Member b = member(ownClient(IMPATIENT));
     warm(b);
     b.proxy().cut();
     Write.INVALIDATE.acknowledgedOn(a);
@@ -112,7 +112,7 @@ class FastRepairTest extends Scenario {
   private BiConsumer<Config, String> settingsOf(Client client) {
     return switch (client) {
       case JSON_CODEC -> (config, uri) -> pooled(config.setCodec(new JsonJackson3Codec()), uri);
-      case NAME_MAPPER -> (config, uri) -> pooled(config.setNameMapper(new Prefixing()), uri);
+      case NAME_MAPPER -> (config, uri) -> pooled(config.setNameMapper(new Prefix()), uri);
       case RESP3 -> (config, uri) -> pooled(config.setProtocol(Protocol.RESP3), uri);
       case REPLICA_READS -> {
         // A server that receives nothing is a replica with the greatest possible lag.
@@ -127,19 +127,5 @@ class FastRepairTest extends Scenario {
                 .setSlaveConnectionMinimumIdleSize(1);
       }
     };
-  }
-
-  private static final class Prefixing implements NameMapper {
-    private static final String PREFIX = "tenant:";
-
-    @Override
-    public String map(String name) {
-      return PREFIX + name;
-    }
-
-    @Override
-    public String unmap(String name) {
-      return name.substring(PREFIX.length());
-    }
   }
 }

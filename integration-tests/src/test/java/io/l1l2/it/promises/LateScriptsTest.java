@@ -4,12 +4,20 @@ import static io.l1l2.it.Rig.eventually;
 import static io.l1l2.testkit.Command.script;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.l1l2.cache.Invalidation;
+import io.l1l2.cache.Read;
 import io.l1l2.testkit.Command;
 import io.l1l2.testkit.Interception;
 import io.l1l2.testkit.Recording;
 import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -73,26 +81,114 @@ class LateScriptsTest extends Scenario {
     assertThat(b.cached()).isNull();
   }
 
-  @Test
-  void aRepeatedPutDoesNotUndoALaterOne() {
+  @ParameterizedTest
+  @EnumSource
+  void aRepeatedPutDoesNotUndoALaterWrite(Write write) {
     Member a = member();
-    // 1. A puts the old value, then the new one.
+    // 1. A puts the old value, and then writes again.
     Recording sent = a.proxy().record();
     a.cache().put(KEY, OLD);
     sent.close();
-    Write.PUT.acknowledgedOn(a);
-    // 2. Both scripts of the first put run again.
-    runAgain(sent, "invalidate");
-    runAgain(sent, "fill");
+    write.acknowledgedOn(a);
+    // 2. The first put runs again.
+    runAgain(sent, "put");
     assertThat(member().cached()).isNull();
   }
 
+  @ParameterizedTest(name = "{0}, then {1} other records")
+  @CsvSource({"INVALIDATE, 0", "INVALIDATE, 100", "PUT, 0", "CLEAR, 0", "TAG, 0"})
+  void aPutWhoseCallerIsGoneDoesNotUndoALaterWrite(Write write, int otherRecords) {
+    Member a = member(IMPATIENT);
+    Member b = member();
+    // 1. A's put times out, and its replay is delayed too.
+    Interception put = a.proxy().holdRequest(script("put"));
+    rig.closing(a.proxy().holdRequest(script("invalidate")));
+    assertThat(a.cache().put(KEY, OLD).isAcknowledged()).isFalse();
+    // 2. B writes.
+    write.acknowledgedOn(b);
+    keys(otherRecords).forEach(b.cache()::invalidate);
+    // 3. The put runs for the first time.
+    put.release();
+    put.awaitReply();
+    assertThat(member().cached()).isNull();
+  }
+
+  @Test
+  void aPutThatIsRepeatedInAnotherHistoryStoresNothing() {
+    Member b = member();
+    deafen(b.node());
+    Member a = member();
+    Recording sent = a.proxy().record();
+    // 1. Redis loses A's put, and the write before it that the put counts from.
+    loseWritesOf(
+        () -> {
+          keys(3).forEach(a.cache()::invalidate);
+          a.cache().put(KEY, OLD);
+          a.node().caches().close();
+        });
+    // 2. B's invalidation gets one of those sequence numbers.
+    Write.INVALIDATE.acknowledgedOn(b);
+    keys(2).forEach(b.cache()::invalidate);
+    runAgain(sent, "put");
+    assertThat(member().cached()).isNull();
+  }
+
+  @Test
+  void aPutTakesOneRoundTripUnlessItsOwnKeyChangedMeanwhile() {
+    Member a = member();
+    Member b = member();
+    deafen(a.node());
+    Recording sent = a.proxy().record();
+    b.cache().put(KEY + "0", OLD);
+    a.cache().put(KEY, OLD);
+    assertThat(sent.count(script("fill"))).isZero();
+    assertThat(a.cache().read(KEY).level()).isEqualTo(Read.Level.L1);
+
+    b.cache().invalidate(KEY);
+    Write.PUT.acknowledgedOn(a);
+    assertThat(sent.count(script("fill"))).isOne();
+    assertThat(a.cache().read(KEY).level()).isEqualTo(Read.Level.L1);
+    assertThat(member().cached()).isEqualTo(NEW);
+  }
+
+  @Test
+  void aPutWhoseReplyIsOvertakenStaysOutOfL1() throws Exception {
+    Member a = member();
+    Member b = member();
+    Interception reply = a.proxy().holdReply(script("put"));
+    Future<Invalidation> put = rig.inBackground(() -> a.cache().put(KEY, OLD));
+    reply.awaitReply();
+    Write.INVALIDATE.acknowledgedOn(b);
+    confirm(a.node());
+    reply.release();
+    assertThat(put.get().isAcknowledged()).isTrue();
+    assertThat(a.get()).isEqualTo(NEW);
+  }
+
+  @Test
+  void putsOfOneKeyInOneRoundTripLeaveBothLevelsAlike() {
+    Member a = member();
+    List<Interception> busy =
+        Stream.generate(() -> a.proxy().holdReply(script("put"))).limit(2).toList();
+    List<CompletableFuture<Invalidation>> puts =
+        Stream.of("first", "second", KEY, KEY, KEY)
+            .map(key -> a.cache().async().put(key, UUID.randomUUID().toString()))
+            .toList();
+    busy.forEach(Interception::release);
+    puts.forEach(CompletableFuture::join);
+    assertThat(a.cached()).isNotNull().isEqualTo(member().cached());
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"invalidate", "fill"})
+  @ValueSource(strings = {"put", "fill"})
   void aPutSurvivesEitherOfItsScriptsRunningTwice(String name) {
     Member a = member();
     Member b = member();
     warm(a, b);
+    deafen(a.node());
+    if (name.equals("fill")) {
+      b.cache().invalidate(KEY);
+    }
     Interception twice = a.proxy().runTwice(script(name));
     Write.PUT.acknowledgedOn(a);
     assertThat(twice.isHeld()).isTrue();
@@ -107,7 +203,7 @@ class LateScriptsTest extends Scenario {
     Member b = member();
     Recording sent = a.proxy().record();
     // 1. A's put times out, and its replay is delayed too.
-    Interception put = a.proxy().holdRequest(script("invalidate"));
+    Interception put = a.proxy().holdRequest(script("put"));
     Interception replay = a.proxy().holdRequest(script("invalidate"));
     assertThat(a.cache().put(KEY, OLD).isAcknowledged()).isFalse();
     replay.awaitHeld();

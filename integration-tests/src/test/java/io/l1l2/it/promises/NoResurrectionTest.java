@@ -19,10 +19,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** P7: where Redis loses writes, an invalidated value is gone again after two heartbeats. */
 class NoResurrectionTest extends Scenario {
   @ParameterizedTest
-  @ValueSource(strings = {"FLUSHALL", "evicted log"})
+  @ValueSource(strings = {"FLUSHALL", "log", "head"})
   void aChangeWhoseRecordIsGoneStillReachesTheOtherNode(String loss) {
-    Member a = member(ONE_SHARD);
-    Member b = member(ONE_SHARD);
+    Member a = member();
+    Member b = member();
     warm(a, b);
     // 1. A invalidates, and B has not heard yet.
     HeldHeartbeat heartbeat = deafen(b.node());
@@ -31,7 +31,7 @@ class NoResurrectionTest extends Scenario {
     if (loss.equals("FLUSHALL")) {
       rig.redis().call("FLUSHALL");
     } else {
-      evict("log");
+      evict(loss);
     }
     assertThat(b.get()).isEqualTo(OLD);
     heartbeat.twoBeats();
@@ -59,7 +59,7 @@ class NoResurrectionTest extends Scenario {
 
   @Test
   void anEvictedGenerationDoesNotUndoAClear() {
-    Member a = member(ONE_SHARD);
+    Member a = member();
     warm(a);
     // 1. A clear leaves the old value in Redis, and another key's load mints a new generation.
     Write.CLEAR.acknowledgedOn(a);
@@ -74,9 +74,9 @@ class NoResurrectionTest extends Scenario {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"e:*", "g:*", "t:*", "log"})
+  @ValueSource(strings = {"c:*", "g:*", "t:*", "head"})
   void aFillIsRefusedOnceAnythingBehindItsLeaseIsEvicted(String evicted) throws Exception {
-    Member a = member(ONE_SHARD);
+    Member a = member();
     PausedLoad load = pauseLoad(a);
     evict(evicted);
     load.resume();
@@ -87,13 +87,13 @@ class NoResurrectionTest extends Scenario {
   @ParameterizedTest(name = "then {0} other writes")
   @ValueSource(ints = {0, 1, 3})
   void aLostTailIsNoticedEvenIfItsSequenceNumbersAreReused(int otherWrites) {
-    Member a = member(ONE_SHARD);
+    Member a = member();
     warm(a);
     // 1. Redis loses A's invalidation, which A's cursor has not passed.
     HeldHeartbeat heartbeat = deafen(a.node());
     loseWritesOf(() -> Write.INVALIDATE.acknowledgedOn(a));
     // 2. B, which never knew of it, reads the old value and writes on.
-    Member b = member(ONE_SHARD);
+    Member b = member();
     assertThat(b.get()).isEqualTo(OLD);
     keys(otherWrites).forEach(b.cache()::invalidate);
     // 3. A's heartbeat carries the lost position.
@@ -102,9 +102,25 @@ class NoResurrectionTest extends Scenario {
     assertThat(b.get()).isEqualTo(NEW);
   }
 
+  @ParameterizedTest(name = "then {0} other writes")
+  @ValueSource(ints = {0, 1})
+  void aLostWriteIsNoticedEvenIfTheLogIsEvictedNext(int otherWrites) {
+    Member a = member();
+    warm(a);
+    HeldHeartbeat heartbeat = deafen(a.node());
+    loseWritesOf(() -> Write.INVALIDATE.acknowledgedOn(a));
+    Member b = member();
+    keys(2).forEach(b.cache()::invalidate);
+    confirm(b.node());
+    evict("log");
+    keys(otherWrites).forEach(b.cache()::invalidate);
+    heartbeat.twoBeats();
+    assertThat(a.get()).isEqualTo(NEW);
+  }
+
   @Test
   void theWritersOwnReadNoticesTheLossBeforeAnyHeartbeat() {
-    Member a = member(ONE_SHARD);
+    Member a = member();
     warm(a);
     deafen(a.node());
     loseWritesOf(() -> Write.INVALIDATE.acknowledgedOn(a));
@@ -114,7 +130,7 @@ class NoResurrectionTest extends Scenario {
 
   @Test
   void manyNodesThatKnewOfALostWriteRetireTheShardOnce() {
-    List<Member> members = Stream.generate(() -> member(ONE_SHARD)).limit(8).toList();
+    List<Member> members = Stream.generate(() -> member()).limit(8).toList();
     warm(members.get(0));
     long before = retirements();
     List<HeldHeartbeat> heartbeats = new ArrayList<>();
@@ -132,7 +148,7 @@ class NoResurrectionTest extends Scenario {
 
   @Test
   void aTrimmedPositionRetiresNothingAndUnchangedValuesAreNotSentAgain() {
-    Consumer<TieredCachesBuilder> shortLog = ONE_SHARD.andThen(builder -> builder.logLength(16));
+    Consumer<TieredCachesBuilder> shortLog = builder -> builder.logLength(16);
     Member a = member(shortLog);
     Member b = member(shortLog);
     a.cache().put("unchanged", "a value that is sent once");
@@ -158,13 +174,6 @@ class NoResurrectionTest extends Scenario {
     check.release();
     assertThat(read.join()).isSameAs(decoded);
     assertThat(rig.source.loads("unchanged")).isZero();
-  }
-
-  /** Runs the writes, then puts Redis back in one step, as a failover to a lagging replica does. */
-  private void loseWritesOf(Runnable writes) {
-    redisKeys("*").forEach(key -> rig.redis().call("COPY", key, key, "DB", "1"));
-    writes.run();
-    rig.redis().call("SWAPDB", "0", "1");
   }
 
   private void evict(String glob) {

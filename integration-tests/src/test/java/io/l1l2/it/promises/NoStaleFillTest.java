@@ -48,7 +48,7 @@ class NoStaleFillTest extends Scenario {
   @ParameterizedTest
   @EnumSource(names = {"CLEAR", "TAG"})
   void aLeaseDoesNotCarryOverToTheNextGeneration(Write write) throws Exception {
-    Member a = member(ONE_SHARD);
+    Member a = member();
     // 1. A reads the source. The write deletes a generation, and leaves the lease in place.
     PausedLoad load = pauseLoad(a);
     write.acknowledgedOn(a);

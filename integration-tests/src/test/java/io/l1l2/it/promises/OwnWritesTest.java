@@ -22,7 +22,7 @@ class OwnWritesTest extends Scenario {
     warm(member());
     deafen(a.node());
     // 1. A's write is on its way.
-    Interception request = a.proxy().holdRequest(script("invalidate"));
+    Interception request = a.proxy().holdRequest(write.request());
     Future<Invalidation> written = rig.inBackground(() -> write.on(a));
     request.awaitHeld();
     // 2. A read on A brings the old value from Redis into L1.
@@ -67,8 +67,8 @@ class OwnWritesTest extends Scenario {
 
   @Test
   void aNodesOwnLateHintsUndoNothing() {
-    Member a = member(ONE_SHARD);
-    Member b = member(ONE_SHARD);
+    Member a = member();
+    Member b = member();
     assertThat(a.cache().get("marker")).isNull();
     HeldHeartbeat heartbeat = holdHeartbeat(a.node());
     a.proxy().delayMessages(Duration.ofMillis(20));

@@ -42,7 +42,7 @@ class RedisIsOptionalTest extends Scenario {
     warm(b);
     rig.redis().pause();
     assertThat(a.get()).isEqualTo(OLD);
-    eventually().until(() -> a.node().caches().stats().shardsDown() == 16);
+    eventually().until(() -> a.node().caches().stats().shardsDown() == 1);
 
     assertThat(a.cache().getAll(keys(100))).isEmpty();
     // With the breaker open, a call has its outcome before it returns.
@@ -116,7 +116,8 @@ class RedisIsOptionalTest extends Scenario {
     for (int shards : new int[] {4, 64}) {
       assertThatThrownBy(() -> rig.node(builder -> builder.shards(shards)))
           .isInstanceOf(IllegalStateException.class)
-          .hasMessageContaining("has 16 shards in Redis, but this node is set to " + shards);
+          .hasMessageContaining(
+              "has a shard count of 1 in Redis, but this node is set to " + shards);
     }
     confirm(a.node());
     assertThat(a.cache().read(KEY).level()).isEqualTo(Read.Level.L1);

@@ -48,8 +48,8 @@ class ReplayQueueTest extends Scenario {
   @ValueSource(ints = {1, 12})
   void aFullQueueCollapsesAndDropsNothing(int cacheCount) {
     int limit = 8;
-    TestNode a = node(ONE_SHARD.andThen(builder -> builder.maxQueuedInvalidations(limit)));
-    TestNode b = node(ONE_SHARD);
+    TestNode a = node(builder -> builder.maxQueuedInvalidations(limit));
+    TestNode b = node();
     List<TieredCache<String, String>> onA = caches(a, cacheCount);
     List<TieredCache<String, String>> onB = caches(b, cacheCount);
     List<String> keys = keys(20);

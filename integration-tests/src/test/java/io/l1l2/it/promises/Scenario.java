@@ -10,6 +10,7 @@ import io.l1l2.cache.TieredCaches;
 import io.l1l2.cache.TieredCachesBuilder;
 import io.l1l2.it.Rig;
 import io.l1l2.it.Rig.TestNode;
+import io.l1l2.testkit.Command;
 import io.l1l2.testkit.FaultProxy;
 import io.l1l2.testkit.Gate;
 import java.time.Duration;
@@ -19,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -39,8 +41,6 @@ abstract class Scenario {
 
   /** For nodes whose calls are meant to time out. */
   static final Consumer<TieredCachesBuilder> IMPATIENT = b -> b.redisTimeout(Duration.ofSeconds(1));
-
-  static final Consumer<TieredCachesBuilder> ONE_SHARD = b -> b.shards(1);
 
   @RegisterExtension final Rig rig = new Rig();
 
@@ -79,6 +79,11 @@ abstract class Scenario {
         case CLEAR -> writer.cache().clear();
         case TAG -> writer.node().caches().invalidateTag(Scenario.TAG);
       };
+    }
+
+    /** Matches the first request of this write. */
+    Predicate<Command> request() {
+      return Command.script(this == PUT ? "put" : "invalidate");
     }
 
     void acknowledgedOn(Member writer) {
@@ -207,14 +212,19 @@ abstract class Scenario {
 
   /** Whether the key's entry in Redis holds a value, current or not. */
   boolean isStored(String key) {
-    return redisKeys("e:" + Rig.CACHE + ":" + key).stream()
-        .flatMap(entry -> rig.redis().strings("HKEYS", entry).stream())
-        .anyMatch(field -> field.startsWith("v"));
+    return !redisKeys("e:" + Rig.CACHE + ":" + key).isEmpty();
   }
 
   /** The Redis keys whose name after the shard's prefix matches a glob. */
   List<String> redisKeys(String glob) {
     return rig.redis().strings("KEYS", "l1l2:*}:" + glob);
+  }
+
+  /** Runs the writes, then puts Redis back in one step, as a failover to a lagging replica does. */
+  void loseWritesOf(Runnable writes) {
+    redisKeys("*").forEach(key -> rig.redis().call("COPY", key, key, "DB", "1"));
+    writes.run();
+    rig.redis().call("SWAPDB", "0", "1");
   }
 
   /** Makes Redis answer every script with an error, so that calls fail without a wait. */

@@ -43,7 +43,7 @@ class MassInvalidationTest {
     Stream.of(CACHED, UNTOUCHED).forEach(keys -> readInBatches(seeder, keys));
     int entries = CACHED.size() + UNTOUCHED.size();
     Rig.TestNode writer =
-        rig.node(b -> b.redisTimeout(DEFAULT_TIMEOUT).logLength(readerMisses ? 16 : 2048));
+        rig.node(b -> b.redisTimeout(DEFAULT_TIMEOUT).logLength(readerMisses ? 16 : 32_768));
     Rig.TestNode reader = rig.node(builder -> builder.redisTimeout(DEFAULT_TIMEOUT));
     TieredCache<String, String> writing = cacheOn(writer);
     TieredCache<String, String> reading = cacheOn(reader);
@@ -67,7 +67,7 @@ class MassInvalidationTest {
     reader.advance(reading.policy().localTtl());
     if (readerMisses) {
       reader.proxy().heal();
-      eventually().until(() -> reader.caches().stats().continuityLosses() >= losses + 16);
+      eventually().until(() -> reader.caches().stats().continuityLosses() > losses);
     }
 
     assertThat(readInBatches(reading, CACHED)).containsExactly("new");

@@ -25,7 +25,7 @@ class AclTest {
     FaultProxy lossy = rig.closing(FaultProxy.to(redis.port()));
     String lossyUri = uri.replace(":" + redis.port(), ":" + lossy.port());
     lossy.dropMessages();
-    TieredCaches deaf = Pair.node(rig, pair.namespace, builder -> builder.redis(lossyUri));
+    TieredCaches deaf = pair.join(lossyUri);
     deaf.catchUp(pair.a.clear().receipt().orElseThrow());
     deaf.close();
 

@@ -1,5 +1,6 @@
 package io.l1l2.it.topology;
 
+import io.l1l2.it.Prefix;
 import io.l1l2.it.Rig;
 import io.l1l2.testkit.RedisSentinel;
 import io.l1l2.testkit.RedisTopology;
@@ -10,7 +11,6 @@ import org.redisson.api.RedissonClient;
 import org.redisson.codec.JsonJackson3Codec;
 import org.redisson.config.BaseMasterSlaveServersConfig;
 import org.redisson.config.Config;
-import org.redisson.config.NameMapper;
 import org.redisson.config.Protocol;
 import org.redisson.config.ReadMode;
 import org.redisson.config.SubscriptionMode;
@@ -57,19 +57,5 @@ enum BorrowedClient {
     return this == DEFAULTS
         ? servers
         : servers.setReadMode(ReadMode.SLAVE).setSubscriptionMode(SubscriptionMode.SLAVE);
-  }
-
-  private static final class Prefix implements NameMapper {
-    private static final String PREFIX = "app:";
-
-    @Override
-    public String map(String name) {
-      return PREFIX + name;
-    }
-
-    @Override
-    public String unmap(String name) {
-      return name.substring(PREFIX.length());
-    }
   }
 }

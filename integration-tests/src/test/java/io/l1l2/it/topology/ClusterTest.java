@@ -117,7 +117,14 @@ class ClusterTest extends ReplicatedContract<RedisCluster> {
 
   @Test
   void aStandaloneUriThatNamesAClusterNodeIsRefused() {
-    SetupMistakesTest.assertRefused(rig, seeds().get(0).uri(), "redis-cluster://");
+    seeds().forEach(seed -> SetupMistakesTest.assertRefused(rig, seed.uri(), "redis-cluster://"));
+  }
+
+  @Test
+  void aNamespaceHasSixteenShardsByDefault() {
+    var node = Pair.node(rig, Pair.newNamespace(), builder -> builder.redis(redis.uri()));
+
+    assertThat(node.stats().shards()).isEqualTo(16);
   }
 
   private static long messagesFromTheBus(RedisServer node) {

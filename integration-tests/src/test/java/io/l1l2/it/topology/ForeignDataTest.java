@@ -60,8 +60,10 @@ class ForeignDataTest {
 
   /** Our keys in shard 0, and the type that each has. */
   enum Place {
+    HEAD("head", "SET"),
     LOG("log", "RPUSH"),
-    ENTRY("e:values:", "HSET"),
+    ENTRY("e:values:", "SET"),
+    CLAIMS("c:values:", "SET"),
     CACHE_GENERATION("g:values", "SET"),
     TAG_GENERATION("t:tag", "SET");
 
@@ -104,9 +106,10 @@ class ForeignDataTest {
           case 2 -> pair.a.writeThrough(keys.get(0), () -> value);
           default -> pair.a.invalidate(keys.get(0));
         }
+        meetTheLog(place);
 
         assertBothLevelsWork();
-        if (!write.equals(place.ownWrite) || place == Place.LOG) {
+        if (!write.equals(place.ownWrite) || place == Place.HEAD) {
           eventually().alias(write + " is counted").until(() -> foreignData() > counted);
         }
       }
@@ -119,10 +122,9 @@ class ForeignDataTest {
     for (int round = 0; round < 100; round++) {
       String value = pair.change(keys);
       String receipt = pair.a.put(keys.get(0), value).receipt().orElseThrow();
-      byte[] field = bytes(redis.strings("HKEYS", entry).get(0));
-      byte[] stored = (byte[]) redis.callBinary(bytes("HGET"), bytes(entry), field);
+      byte[] stored = (byte[]) redis.callBinary(bytes("GET"), bytes(entry));
       String damaged = new String(stored, ISO_8859_1).substring(0, random.nextInt(stored.length));
-      redis.callBinary(bytes("HSET"), bytes(entry), field, bytes(damaged + junk()));
+      redis.callBinary(bytes("SET"), bytes(entry), bytes(damaged + junk()));
 
       pair.nodeB.catchUp(receipt);
       assertThat(pair.b.get(keys.get(0))).as("round %d", round).isEqualTo(value);
@@ -131,9 +133,18 @@ class ForeignDataTest {
     assertBothLevelsWork();
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void aLongRunOfDigitsDoesNotKeepRedisBusy(Place place) {
+    redis.call("SET", redisKey(place), "7".repeat(1_000_000));
+    meetTheLog(place);
+
+    assertBothLevelsWork();
+  }
+
   @Test
   void junkInsideTheLogHidesNoChange() {
-    Rig.TestNode deaf = rig.node(builder -> builder.namespace(pair.namespace));
+    Rig.TestNode deaf = rig.node(builder -> builder.namespace(pair.namespace).shards(Pair.SHARDS));
     TieredCache<String, String> cache = Pair.define(deaf.caches(), Rig.CACHE).build(rig.source);
     deaf.proxy().dropMessages();
     for (int round = 0; round < 10; round++) {
@@ -156,7 +167,7 @@ class ForeignDataTest {
   @Test
   void messagesOfAnyShapeAreCountedAndHintsGoOn() {
     pair.awaitHintsInEveryShard();
-    String header = "16-0123456789abcdef 7 0123456789abcdef 0123456789abcdef\n";
+    String header = "16-0123456789abcdef 7" + " 0123456789abcdef".repeat(3) + "\n";
     int messages = 500;
 
     try (RedisConnection connection = redis.connect()) {
@@ -185,6 +196,13 @@ class ForeignDataTest {
     assertThat(pair.nodeA.stats().redisFailures() + pair.nodeB.stats().redisFailures()).isZero();
   }
 
+  /** Only a write looks at the log. If it has to replace it, that voids what the shard has. */
+  private void meetTheLog(Place place) {
+    if (place == Place.LOG) {
+      assertThat(pair.a.invalidate(keys.get(0)).isAcknowledged()).isTrue();
+    }
+  }
+
   private void readFromRedis() {
     eventually()
         .pollInSameThread()
@@ -197,7 +215,7 @@ class ForeignDataTest {
   }
 
   private String redisKey(Place place) {
-    return pair.prefix(0) + place.suffix + (place == Place.ENTRY ? keys.get(0) : "");
+    return pair.prefix(0) + place.suffix + (place.suffix.endsWith(":") ? keys.get(0) : "");
   }
 
   private String[] command(String write, String key) {

@@ -50,10 +50,16 @@ final class Pair {
     this.namespace = namespace;
     keyspace = new Keyspace(namespace, SHARDS);
     source = rig.source;
-    nodeA = node(rig, namespace, connection);
-    nodeB = node(rig, namespace, connection);
+    Consumer<TieredCachesBuilder> sharded = connection.andThen(builder -> builder.shards(SHARDS));
+    nodeA = node(rig, namespace, sharded);
+    nodeB = node(rig, namespace, sharded);
     a = define(nodeA, Rig.CACHE).build(source);
     b = define(nodeB, Rig.CACHE).build(source);
+  }
+
+  /** Starts a third node in the pair's namespace. */
+  TieredCaches join(String uri) {
+    return node(rig, namespace, builder -> builder.redis(uri).shards(SHARDS));
   }
 
   static String newNamespace() {

@@ -79,8 +79,7 @@ abstract class ReplicatedContract<T extends ReplicatedRedis> {
     seed.refuse();
     var late = new Pair(rig, redis.uri().replaceFirst("//[^/]*", "//127.0.0.1:" + seed.port()));
     TieredCache<String, String> early =
-        Pair.define(Pair.node(rig, late.namespace, b -> b.redis(redis.uri())), Rig.CACHE)
-            .build(rig.source);
+        Pair.define(late.join(redis.uri()), Rig.CACHE).build(rig.source);
     early.get("k");
     String value = late.change(List.of("k"));
 
@@ -159,8 +158,7 @@ abstract class ReplicatedContract<T extends ReplicatedRedis> {
         .as("entries that the lost invalidation had deleted")
         .isNotEmpty();
     TieredCache<String, String> cold =
-        Pair.define(Pair.node(rig, pair.namespace, b -> b.redis(redis.uri())), Rig.CACHE)
-            .build(rig.source);
+        Pair.define(pair.join(redis.uri()), Rig.CACHE).build(rig.source);
     assertThat(cold.getAll(keys).values()).containsOnly(values.get(0));
     assertThat(pair.a.getAll(keys).values()).containsOnly(values.get(0));
     pair.awaitOnB(keys, values.get(0));

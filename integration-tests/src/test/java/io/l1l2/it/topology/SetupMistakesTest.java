@@ -52,6 +52,7 @@ class SetupMistakesTest {
     "resetchannels, channel",
     "-ssubscribe, ssubscribe",
     "-spublish, spublish",
+    "-mget, mget",
     "resetkeys, key",
     "-evalsha, evalsha",
     "-script, script"

@@ -105,9 +105,7 @@ class ReceiptTest {
 
   @Test
   void aMadeUpReceiptEmptiesNeitherLevel() {
-    for (int shard = 0; shard < 16; shard++) {
-      b.caches().catchUp("r1." + shard + ".16-0123456789abcdef.999999999999999.0123456789abcdef");
-    }
+    b.caches().catchUp("r1.0.1-0123456789abcdef.999999999999999.0123456789abcdef");
     assertThat(onB.read("k").level()).isEqualTo(Read.Level.L1);
     assertThat(rig.node().cache().read("k").level()).isEqualTo(Read.Level.L2);
   }

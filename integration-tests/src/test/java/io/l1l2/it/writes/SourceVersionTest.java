@@ -90,9 +90,49 @@ class SourceVersionTest {
   }
 
   @Test
+  void anOlderPutIsIgnoredAlsoWhenRedisIsOutOfMemory() {
+    onA.put("k", "7");
+    rig.redis().call("CONFIG", "SET", "maxmemory-policy", "noeviction", "maxmemory", "1");
+
+    assertThat(onB.put("k", "5").isAcknowledged()).isTrue();
+
+    assertThat(onB.getIfPresent("k")).isEqualTo("7");
+  }
+
+  @Test
+  void readsKeepAFloorFromEvictionAsTheyKeepItsValue() {
+    rig.redis()
+        .call(
+            "CONFIG",
+            "SET",
+            "maxmemory-policy",
+            "volatile-lfu",
+            "lfu-log-factor",
+            "0",
+            "lfu-decay-time",
+            "0");
+    onA.put("k", "7");
+    TieredCache<String, String> reader =
+        rig.node().define().sourceVersion(Long::parseLong).localMaximumSize(0).build();
+    String claims = rig.redis().strings("KEYS", "*:c:*").get(0);
+
+    for (int read = 0; read < 5; read++) {
+      long uses = rig.redis().number("OBJECT", "FREQ", claims);
+      assertThat(reader.getIfPresent("k")).isEqualTo("7");
+      assertThat(rig.redis().number("OBJECT", "FREQ", claims)).isGreaterThan(uses);
+    }
+    assertThat(rig.redis().commandStats()).containsKey("mget");
+  }
+
+  @Test
   void aPutWhoseFillIsOvertakenStoresNothing() throws Exception {
+    // A put needs a fill only after another write has come between its start and its script.
+    Interception put = rig.closing(a.proxy().holdRequest(Command.script("put")));
     Interception fill = rig.closing(a.proxy().holdRequest(Command.script("fill")));
     Future<Invalidation> older = rig.inBackground(() -> onA.put("k", "6"));
+    put.awaitHeld();
+    onB.invalidate("k");
+    put.release();
     fill.awaitHeld();
     onB.put("k", "7");
     fill.release();

@@ -93,7 +93,7 @@ class TagTest {
     fill(cache, "small", 10);
     fill(cache, "large", 3_000);
     Map<String, Long> small = cost(node, "small");
-    assertThat(small).containsEntry("del", 16L);
+    assertThat(small).containsEntry("del", 1L);
     assertThat(cost(node, "large")).isEqualTo(small);
   }
 
@@ -144,7 +144,7 @@ class TagTest {
               .count());
     }
     Map<String, Long> run = rig.redis().commandStats();
-    for (String name : List.of("del", "unlink", "hdel", "hkeys", "hget", "scan", "keys")) {
+    for (String name : List.of("del", "unlink", "strlen", "set", "scan", "keys")) {
       cost.put(name, run.getOrDefault(name, 0L));
     }
     return cost;

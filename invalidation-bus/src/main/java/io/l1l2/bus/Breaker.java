@@ -1,30 +1,26 @@
 package io.l1l2.bus;
 
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The shards that one script call may span, and their breaker: all shards on a single master, one
- * shard in a Cluster. The breaker starts open, opens after a few unanswered round trips in a row,
- * and closes when a heartbeat succeeds.
+ * Whether one shard may be asked. It starts open, opens after a few unanswered round trips in a
+ * row, and closes when a heartbeat succeeds.
  */
-final class Lane {
-  private static final Logger log = LoggerFactory.getLogger(Lane.class);
+final class Breaker {
+  private static final Logger log = LoggerFactory.getLogger(Breaker.class);
   private static final int FAILURES_TO_OPEN = 3;
   private static final long ERROR_LOG_INTERVAL = TimeUnit.MINUTES.toNanos(1);
 
-  final List<Integer> shards;
   private final String name;
   private volatile boolean up;
   private volatile int failures;
   private String reported = "";
   private long nextErrorLog = System.nanoTime();
 
-  Lane(String name, List<Integer> shards) {
+  Breaker(String name) {
     this.name = name;
-    this.shards = shards;
   }
 
   boolean isUp() {
@@ -74,13 +70,13 @@ final class Lane {
   }
 
   /** Notes an error reply, such as OOM or TRYAGAIN. It costs no wait, so the breaker stays shut. */
-  synchronized void refused(Script script, Throwable failure) {
+  synchronized void refused(String request, Throwable failure) {
     long now = System.nanoTime();
     if (now - nextErrorLog >= 0) {
       nextErrorLog = now + ERROR_LOG_INTERVAL;
       log.warn(
-          "Redis refused script {} for {} (logged once a minute): {}",
-          script.name(),
+          "Redis refused {} for {} (logged once a minute): {}",
+          request,
           name,
           RedisSetupException.describe(failure));
     }

@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 
-/** Where requests for one script are submitted. It routes each to the batcher of its lane. */
-public final class ScriptQueue {
+/** Where requests of one kind are submitted. It routes each to the batcher of its shard. */
+public final class RequestQueue {
   /** How long requests may queue, and whether an open breaker stops them. */
   public enum Kind {
     /** Fails one timeout after it was submitted. */
@@ -21,19 +21,18 @@ public final class ScriptQueue {
   static final Throwable UNAVAILABLE = new CompletionException(new Unavailable());
 
   /** A long list goes in slices, so that it neither holds up others nor runs out its own time. */
-  private static final int SLICE = 512;
+  public static final int SLICE = 512;
 
-  final Script script;
   final List<Batcher> batchers;
 
-  ScriptQueue(Script script, List<Batcher> batchers) {
-    this.script = script;
+  RequestQueue(List<Batcher> batchers) {
+
     this.batchers = batchers;
   }
 
   /** Sends a request, together with whatever else is waiting. */
   public void submit(Request request) {
-    batchers.get(request.shard % batchers.size()).submit(List.of(request));
+    batchers.get(request.shard).submit(List.of(request));
   }
 
   /** Sends requests in as few round trips as their shards allow. */
@@ -42,11 +41,11 @@ public final class ScriptQueue {
       submitFrom(0, requests, batchers.get(0));
       return;
     }
-    List<List<Request>> byLane = new ArrayList<>();
-    batchers.forEach(batcher -> byLane.add(new ArrayList<>()));
-    requests.forEach(request -> byLane.get(request.shard).add(request));
-    for (int lane = 0; lane < byLane.size(); lane++) {
-      submitFrom(0, byLane.get(lane), batchers.get(lane));
+    List<List<Request>> byShard = new ArrayList<>();
+    batchers.forEach(batcher -> byShard.add(new ArrayList<>()));
+    requests.forEach(request -> byShard.get(request.shard).add(request));
+    for (int shard = 0; shard < byShard.size(); shard++) {
+      submitFrom(0, byShard.get(shard), batchers.get(shard));
     }
   }
 

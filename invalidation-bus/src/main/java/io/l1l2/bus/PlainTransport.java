@@ -1,0 +1,101 @@
+package io.l1l2.bus;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads keys with one MGET, which costs Redis a tenth of a script. MGET is atomic, and the shard's
+ * head is among its keys, so the node can check for itself what a script would have: that Redis's
+ * history holds every position that the node knew.
+ */
+final class PlainTransport implements Transport {
+  private static final byte[] NOTHING = {};
+  private static final Reply UNVOUCHED = new Reply(NOTHING, List.of(), null);
+
+  private final Commands commands;
+  private final LongSupplier clock;
+
+  PlainTransport(Commands commands, LongSupplier clock) {
+    this.commands = commands;
+    this.clock = clock;
+  }
+
+  @Override
+  public String name() {
+    return "get";
+  }
+
+  @Override
+  public CompletableFuture<List<Reply>> send(Shard shard, List<Request> requests) {
+    long confirmedAt = shard.log.confirmedAt();
+    long sentAt = clock.getAsLong();
+    List<Position> known = shard.log.frontier();
+    List<Object> keys = new ArrayList<>(2 + requests.size());
+    keys.add(commands.key(shard.headKey));
+    Request.Common common = null;
+    for (Request request : requests) {
+      if (!request.common.equals(common)) {
+        common = request.common;
+        common.keys().forEach(key -> keys.add(commands.key(key)));
+      }
+      for (int i = 0; i < request.keys.size(); i++) {
+        keys.add(commands.key(request.keys.get(i)));
+      }
+    }
+    return commands
+        .mget(shard, keys)
+        .thenApply(
+            values -> {
+              Header head = headIn(bytes(values.get(0)));
+              if (head == null || !shard.log.observeIfLater(known, head)) {
+                return Collections.nCopies(requests.size(), UNVOUCHED);
+              }
+              var moment =
+                  new Reply.Moment(
+                      head.position(),
+                      head.generation(),
+                      sentAt,
+                      confirmedAt,
+                      shard.latestServerMillis());
+              return replies(requests, values, moment);
+            });
+  }
+
+  private static List<Reply> replies(
+      List<Request> requests, List<@Nullable Object> values, Reply.Moment moment) {
+    List<Reply> replies = new ArrayList<>(requests.size());
+    Request.Common common = null;
+    List<byte[]> commonValues = List.of();
+    int next = 1;
+    for (Request request : requests) {
+      if (!request.common.equals(common)) {
+        common = request.common;
+        commonValues = new ArrayList<>(common.keys().size());
+        while (commonValues.size() < common.keys().size()) {
+          commonValues.add(bytes(values.get(next++)));
+        }
+      }
+      replies.add(new Reply(bytes(values.get(next)), commonValues, moment));
+      next += request.keys.size();
+    }
+    return replies;
+  }
+
+  private static @Nullable Header headIn(byte[] value) {
+    try {
+      return Header.parse(new String(value, ISO_8859_1));
+    } catch (IllegalArgumentException e) {
+      return null; // The script that is asked next starts a new log.
+    }
+  }
+
+  private static byte[] bytes(@Nullable Object value) {
+    return value == null ? NOTHING : (byte[]) value;
+  }
+}
