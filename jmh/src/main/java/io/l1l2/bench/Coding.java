@@ -60,7 +60,7 @@ public class Coding extends Metered {
     String method = verb.toLowerCase(Locale.ROOT);
     return new Case(verb + " " + size, Coding.class)
         .with("valueBytes", bytes)
-        .pace(new Pace(6, 6, 150))
+        .pace(new Pace(8, 6, 250))
         .run(new Entrant("l1l2", Role.OURS, method, Map.of()))
         .run(new Entrant("Redisson's Kryo5Codec", Role.PEER, method + "Redisson", Map.of()))
         .expect(Target.atMost(1, Metric.TIME, Role.PEER, "the time of Redisson's codec"));

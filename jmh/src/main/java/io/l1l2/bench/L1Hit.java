@@ -46,7 +46,7 @@ public class L1Hit extends Fleet {
               hit("Record keys, 2 threads", 2).with("keyType", KeyType.RECORD).skipInQuickMode(),
               hit("String keys, 64 threads", 64)
                   .run("get", REDISSON)
-                  .pace(new Pace(4, 6, 300))
+                  .pace(new Pace(4, 6, 1_000))
                   .skipInQuickMode()),
           Group.of(
               "hit-sizes",

@@ -7,6 +7,7 @@ import static io.l1l2.bench.contender.Contender.REDISSON;
 import static io.l1l2.bench.contender.Contender.REDISSON_POOLED;
 
 import io.l1l2.bench.contender.CacheNode;
+import io.l1l2.bench.contender.KeyType;
 import io.l1l2.bench.contender.Role;
 import io.l1l2.bench.suite.Case;
 import io.l1l2.bench.suite.Group;
@@ -37,6 +38,11 @@ public class L2Hit extends Fleet {
               "L2 hit",
               Group.REMOTE_COSTS,
               alone("100 B", 100).run("get", JETCACHE, REDISSON),
+              sized("100 B, long keys, 2 threads", 100)
+                  .with("keyType", KeyType.LONG)
+                  .threads(2)
+                  .run("get", L1L2, JETCACHE_JEDIS, JETCACHE, REDISSON)
+                  .skipInQuickMode(),
               crowded("100 B", 100).run("get", JETCACHE_JEDIS, REDISSON, REDISSON_POOLED)),
           Group.of(
               "l2-sizes",
@@ -51,7 +57,12 @@ public class L2Hit extends Fleet {
               new Case("100 keys of 100 B, per key, 1 thread", L2Hit.class)
                   .pace(Pace.REMOTE)
                   .run("getAll", L1L2, JETCACHE_JEDIS, REDISSON)
-                  .expect(Target.timesBestPeer(2))),
+                  .expect(Target.timesBestPeer(2)),
+              new Case("1,000 record keys, per key, 1 thread", L2Hit.class)
+                  .with("keyType", KeyType.RECORD)
+                  .pace(Pace.REMOTE)
+                  .run("getThousand", L1L2, JETCACHE_JEDIS, REDISSON)
+                  .skipInQuickMode()),
           Group.of(
                   "l2-more",
                   "L2 hit, the other sizes and threads",
@@ -68,6 +79,7 @@ public class L2Hit extends Fleet {
               .onlyByName());
 
   private static final int BATCH = 100;
+  private static final int LARGE_BATCH = 1_000;
   private static final int MOST_KEYS = 6_400;
   private static final int MOST_BYTES = 32 << 20;
 
@@ -80,6 +92,7 @@ public class L2Hit extends Fleet {
   public static class Share {
     private List<Object> keys;
     private List<Set<Object>> batches;
+    private List<Set<Object>> largeBatches;
     private int turn;
 
     @Setup
@@ -87,10 +100,14 @@ public class L2Hit extends Fleet {
       int size = benchmark.keys.size() / thread.getThreadCount();
       int first = size * thread.getThreadIndex();
       keys = benchmark.keyType.keys(first, first + size);
-      batches =
-          IntStream.range(0, size / BATCH)
-              .mapToObj(i -> Set.copyOf(keys.subList(i * BATCH, (i + 1) * BATCH)))
-              .toList();
+      batches = batchesOf(BATCH);
+      largeBatches = batchesOf(LARGE_BATCH);
+    }
+
+    private List<Set<Object>> batchesOf(int size) {
+      return IntStream.range(0, keys.size() / size)
+          .mapToObj(i -> Set.copyOf(keys.subList(i * size, (i + 1) * size)))
+          .toList();
     }
   }
 
@@ -107,6 +124,7 @@ public class L2Hit extends Fleet {
   private static Case crowded(String size, int bytes) {
     return sized(size + ", 64 threads", bytes)
         .threads(64)
+        .pace(Pace.CROWDED)
         .run("get", L1L2, JETCACHE)
         .expect(Target.timesBestPeer(2));
   }
@@ -150,5 +168,12 @@ public class L2Hit extends Fleet {
   public Object getAll(Share share) {
     reads.add(BATCH);
     return node.getAll(share.batches.get(share.turn++ % share.batches.size()));
+  }
+
+  @Benchmark
+  @OperationsPerInvocation(LARGE_BATCH)
+  public Object getThousand(Share share) {
+    reads.add(LARGE_BATCH);
+    return node.getAll(share.largeBatches.get(share.turn++ % share.largeBatches.size()));
   }
 }

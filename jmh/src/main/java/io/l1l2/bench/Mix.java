@@ -3,6 +3,7 @@ package io.l1l2.bench;
 import static io.l1l2.bench.contender.Contender.JETCACHE;
 import static io.l1l2.bench.contender.Contender.L1L2;
 import static io.l1l2.bench.contender.Contender.REDISSON;
+import static io.l1l2.bench.contender.Contender.SHARED_CAFFEINE;
 
 import io.l1l2.bench.contender.CacheNode;
 import io.l1l2.bench.contender.Product;
@@ -42,8 +43,8 @@ public class Mix extends Fleet {
               List.of(P999, COMMANDS, LOADS, Metric.REDIS_CPU),
               new Case("4 nodes, 64 threads", Mix.class)
                   .threads(64)
-                  .pace(new Pace(4, 8, 1_250)) // Measures two local TTLs, or one in quick mode.
-                  .run("serve", L1L2, JETCACHE, REDISSON)
+                  .pace(new Pace(6, 8, 1_250)) // Measures two local TTLs, or one in quick mode.
+                  .run("serve", L1L2, JETCACHE, REDISSON, SHARED_CAFFEINE)
                   .expect(Target.timesBestPeer(5))));
 
   private static final int NODES = 4;
@@ -59,17 +60,20 @@ public class Mix extends Fleet {
   /** A thread of the service, which stays on one node. */
   @State(Scope.Thread)
   public static class Worker {
-    private CacheNode.TwoLevel node;
+    private CacheNode.Invalidating node;
 
     @Setup
     public void join(Mix mix, ThreadParams thread) {
-      node = (CacheNode.TwoLevel) mix.nodes.get(thread.getThreadIndex() % NODES);
+      node = (CacheNode.Invalidating) mix.nodes.get(thread.getThreadIndex() % mix.nodes.size());
     }
   }
 
   @Override
   protected void start() {
-    nodes = Stream.generate(() -> startNode(10_000, Duration.ofSeconds(5))).limit(NODES).toList();
+    nodes =
+        Stream.generate(() -> startNode(10_000, Duration.ofSeconds(5)))
+            .limit(contender == SHARED_CAFFEINE ? 1 : NODES)
+            .toList();
     fill(nodes.get(0), keyType.keys(0, KEYS));
     keys = keyType.skewed(KEYS, 1 << 18);
     source.delay(Duration.ofMillis(2));

@@ -38,7 +38,7 @@ public class Propagation extends Fleet {
               "Invalidation seen on another node",
               List.of(P99),
               new Case("2 nodes", Propagation.class)
-                  .pace(new Pace(8, 6, 500))
+                  .pace(Pace.CROWDED)
                   .headline(P50)
                   .skipInQuickMode()
                   .run("change", L1L2, JETCACHE, JETCACHE_JEDIS, REDISSON)

@@ -42,7 +42,14 @@ public class SpringHit extends Fleet {
                   .run(on(SpringContender.REDIS_MANAGER, "RedisCacheManager", Role.PEER))
                   .expect(
                       Target.atMost(1, Metric.TIME, Role.BASELINE, "CaffeineCacheManager"),
-                      Target.times(20, Role.PEER, "RedisCacheManager"))));
+                      Target.times(20, Role.PEER, "RedisCacheManager")),
+              new Case("Two arguments, 1 thread", SpringHit.class)
+                  .with("twoArguments", true)
+                  .pace(Pace.REMOTE)
+                  .run(on(SpringContender.STARTER, "l1l2 starter", Role.OURS))
+                  .run(on(SpringContender.CAFFEINE_MANAGER, "CaffeineCacheManager", Role.BASELINE))
+                  .expect(Target.atMost(1, Metric.TIME, Role.BASELINE, "CaffeineCacheManager"))
+                  .skipInQuickMode()));
 
   private static final int ENTRIES = 2_000;
   private static final LongAdder LISTINGS = new LongAdder();
@@ -67,10 +74,18 @@ public class SpringHit extends Fleet {
       Product product = source.load();
       return new Listing(product.id(), product.name(), product.offers().get(0).description());
     }
+
+    @Cacheable("listings")
+    public Listing find(Object key, int page) {
+      return find(key);
+    }
   }
 
   @Param("STARTER")
   public SpringContender manager;
+
+  @Param("false")
+  public boolean twoArguments;
 
   private AnnotationConfigApplicationContext context;
   private Catalog catalog;
@@ -93,7 +108,7 @@ public class SpringHit extends Fleet {
         .getBeanProvider(TieredCaches.class)
         .ifAvailable(node -> await().until(() -> node.invalidateTag("ready").isAcknowledged()));
     catalog = context.getBean(Catalog.class);
-    keyType.keys(0, ENTRIES).forEach(catalog::find);
+    keyType.keys(0, ENTRIES).forEach(this::find);
     keys = keyType.skewed(ENTRIES, 1 << 16);
     System.gc(); // A service's entries are in the old generation.
   }
@@ -118,6 +133,10 @@ public class SpringHit extends Fleet {
 
   @Benchmark
   public Object get(Cursor cursor) {
-    return catalog.find(cursor.next(keys));
+    return find(cursor.next(keys));
+  }
+
+  private Listing find(Object key) {
+    return twoArguments ? catalog.find(key, 1) : catalog.find(key);
   }
 }

@@ -37,7 +37,7 @@ public class Write extends Fleet {
                   .run("invalidate", L1L2, JETCACHE_JEDIS, REDISSON)
                   .expect(Target.atMost(1.15, Metric.TIME, Role.PEER, "the best peer's latency"))
                   .skipInQuickMode(),
-              crowded("64 threads", "invalidate").pace(new Pace(16, 6, 250))),
+              crowded("64 threads", "invalidate")),
           Group.of(
               "store",
               "Cold load and put",
@@ -60,7 +60,7 @@ public class Write extends Fleet {
   private static Case crowded(String label, String method) {
     return new Case(label, Write.class)
         .threads(64)
-        .pace(Pace.REMOTE)
+        .pace(Pace.CROWDED)
         .run(method, L1L2, JETCACHE, JETCACHE_JEDIS, REDISSON)
         .expect(Target.timesBestPeer(2));
   }

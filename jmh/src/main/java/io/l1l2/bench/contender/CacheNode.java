@@ -15,8 +15,14 @@ public interface CacheNode extends AutoCloseable {
   @Override
   void close();
 
+  /** A node that can be told of a change. */
+  interface Invalidating extends CacheNode {
+    /** Waits for Redis, and tells whether it confirmed. Peers confirm only keys that existed. */
+    boolean invalidate(Object key);
+  }
+
   /** A node with Redis behind it. */
-  interface TwoLevel extends CacheNode {
+  interface TwoLevel extends Invalidating {
     /** Reads a cached key through the asynchronous interface, and takes the result. */
     Object getAsync(Object key);
 
@@ -25,8 +31,5 @@ public interface CacheNode extends AutoCloseable {
 
     /** Waits for Redis, and tells whether it confirmed the write. */
     boolean put(Object key, Product value);
-
-    /** Waits for Redis, and tells whether it confirmed. Peers confirm only keys that existed. */
-    boolean invalidate(Object key);
   }
 }

@@ -11,6 +11,7 @@ public enum Contender {
   L1L2_COARSE("l1l2, coarse clock", Role.CONTEXT),
   MAP("ConcurrentHashMap", Role.CONTEXT),
   CAFFEINE("Caffeine", Role.BASELINE),
+  SHARED_CAFFEINE("One Caffeine for all nodes", Role.CONTEXT),
   JETCACHE("JetCache, Lettuce", Role.PEER),
   JETCACHE_JEDIS("JetCache, Jedis", Role.PEER),
   REDISSON("Redisson, Caffeine", Role.PEER),
@@ -42,6 +43,7 @@ public enum Contender {
       case L1L2_COARSE -> new L1l2Node(spec, TieredCachesBuilder::coarseClock);
       case MAP -> new MapNode(spec);
       case CAFFEINE -> new CaffeineNode(spec);
+      case SHARED_CAFFEINE -> new SharedCaffeineNode(spec);
       case JETCACHE -> JetCacheNode.onLettuce(spec);
       case JETCACHE_JEDIS -> JetCacheNode.onJedis(spec);
       case REDISSON -> redissonOnCaffeine(spec, RedissonNode.PIPELINED);

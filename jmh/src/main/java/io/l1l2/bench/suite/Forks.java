@@ -68,6 +68,7 @@ public final class Forks {
             List.of(
                 "-Xms2g",
                 "-Xmx2g",
+                "-XX:+AlwaysPreTouch",
                 "-XX:+UseG1GC",
                 "-Djmh.shutdownTimeout=1",
                 "-D" + REDIS_PORT + "=" + redisPort));
