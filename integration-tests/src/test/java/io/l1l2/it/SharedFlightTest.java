@@ -73,7 +73,8 @@ class SharedFlightTest {
     var unused = cache.async().get("first");
     first.awaitArrival();
     rig.source.set("watched", "new");
-    cache.invalidate("watched");
+    // From another node: an own write is applied twice, and may detach the reload that it started.
+    rig.node().cache().invalidate("watched");
     awaitWaitingLoads(1);
 
     CompletableFuture<String> joined = cache.async().get("watched");
