@@ -63,7 +63,6 @@ final class Batcher {
       BusListener listener,
       ScheduledExecutorService timer,
       long timeout) {
-
     this.kind = kind;
     this.shard = shard;
     this.transport = transport;

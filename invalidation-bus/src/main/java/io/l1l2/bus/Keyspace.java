@@ -19,7 +19,6 @@ public final class Keyspace {
   public Keyspace(String namespace, int shards) {
     this.namespace = namespace;
     prefixes = new String[shards];
-
     for (int shard = 0; shard < shards; shard++) {
       prefixes[shard] = prefix(namespace, shard);
     }

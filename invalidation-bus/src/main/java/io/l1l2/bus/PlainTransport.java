@@ -10,9 +10,9 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads keys with one MGET, which costs Redis a tenth of a script. MGET is atomic, and the shard's
- * head is among its keys, so the node can check for itself what a script would have: that Redis's
- * history holds every position that the node knew.
+ * Reads keys with one MGET, which costs Redis far less than a script. MGET is atomic, and the
+ * shard's head is among its keys, so the node can check for itself what a script would have: that
+ * Redis's history holds every position that the node knew.
  */
 final class PlainTransport implements Transport {
   private static final byte[] NOTHING = {};

@@ -26,7 +26,6 @@ public final class RequestQueue {
   final List<Batcher> batchers;
 
   RequestQueue(List<Batcher> batchers) {
-
     this.batchers = batchers;
   }
 

@@ -21,7 +21,6 @@ import org.slf4j.LoggerFactory;
 /** One cache's L2: turns reads and fills into requests, and replies into entries. */
 final class RemoteTier<V> {
   private static final Logger log = LoggerFactory.getLogger(RemoteTier.class);
-
   private static final Duration LEAST_FENCE_TIME = Duration.ofMinutes(1);
 
   /** What {@code read.lua} is to claim on a miss, and the common arguments that say so. */

@@ -30,27 +30,30 @@ record Removal(
   }
 
   Request request(Keyspace keyspace) {
-    List<String> keys = Subjects.redisKeys(keyspace.prefix(shard), subject);
     return lagMillis == 0 && version.isEmpty()
-        ? new Request(shard, Request.Common.NONE, keys, List.of(Wire.bytes(subject)))
-        : new Request(
-            shard, new Request.Common(List.of(), commonArgs(List.of())), keys, args(List.of()));
+        ? new Request(shard, Request.Common.NONE, keys(keyspace), List.of(Wire.bytes(subject)))
+        : guarding(keyspace, List.of());
   }
 
   /**
    * The request of a put that stores nothing. Unlike an invalidation, it yields to a later version.
    */
   Request requestForPut(Keyspace keyspace) {
-    return new Request(
-        shard,
-        new Request.Common(List.of(), commonArgs(List.of("p"))),
-        Subjects.redisKeys(keyspace.prefix(shard), subject),
-        args(List.of()));
+    return guarding(keyspace, List.of("p"));
   }
 
   /** The request with a role, which may be granted a lease: the role, its name and its time. */
   Request request(Address address, List<String> role, List<String> details) {
     return address.request(commonArgs(role), args(details));
+  }
+
+  private Request guarding(Keyspace keyspace, List<String> role) {
+    return new Request(
+        shard, new Request.Common(List.of(), commonArgs(role)), keys(keyspace), args(List.of()));
+  }
+
+  private List<String> keys(Keyspace keyspace) {
+    return Subjects.redisKeys(keyspace.prefix(shard), subject);
   }
 
   private List<String> commonArgs(List<String> role) {

@@ -2,6 +2,7 @@ package io.l1l2.writebehind;
 
 import io.l1l2.bus.Reply;
 import io.l1l2.bus.Request;
+import io.l1l2.bus.RequestQueue;
 import io.l1l2.cache.EngineAccess;
 import io.l1l2.writebehind.WriteRejectedException.Reason;
 import java.util.ArrayList;
@@ -20,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Intake<K, V> {
   private static final long LEAST_WINDOW = TimeUnit.SECONDS.toNanos(1);
-  private static final int SLICE = 512;
   private static final int ATTEMPTS = 3;
   private static final byte[] NO_VALUE = {};
 
@@ -60,8 +60,9 @@ final class Intake<K, V> {
   void accept(Map<? extends K, ? extends @Nullable V> values) {
     List<Encoded<K>> writes = new ArrayList<>(values.size());
     values.forEach((key, value) -> writes.add(encode(key, value)));
-    for (int from = 0; from < writes.size(); from += SLICE) {
-      List<Encoded<K>> slice = writes.subList(from, Math.min(from + SLICE, writes.size()));
+    for (int from = 0; from < writes.size(); from += RequestQueue.SLICE) {
+      List<Encoded<K>> slice =
+          writes.subList(from, Math.min(from + RequestQueue.SLICE, writes.size()));
       try {
         acceptSlice(slice);
       } catch (WriteRejectedException e) {
