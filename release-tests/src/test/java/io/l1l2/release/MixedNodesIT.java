@@ -11,9 +11,11 @@ import io.l1l2.release.shop.SpringShop;
 import io.l1l2.release.shop.Visits;
 import io.l1l2.testkit.ChildJvm;
 import io.l1l2.testkit.FaultProxy;
+import io.l1l2.testkit.RedisCli;
 import io.l1l2.testkit.RedisServer;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -127,6 +129,28 @@ class MixedNodesIT {
 
       assertThat(reader.ask("cache read " + change)).startsWith(change.outcome());
     }
+    assertNothingWasMisread();
+  }
+
+  @Test
+  void invalidationsFromOtherLanguagesArriveByHint() throws IOException {
+    openCaches(Shop.LONG);
+    var cli = new RedisCli(redis.port(), "--user", "shop", "-a", "change-me");
+    String script = Files.readString(Path.of("../other-languages/invalidate-v1.lua"));
+    String sha = cli.call(List.of("SCRIPT", "LOAD", script)).get(0);
+    Map<Change, String> targets =
+        Map.of(
+            Change.INVALIDATE, "key notes-INVALIDATE " + Shop.KEY,
+            Change.CLEAR, "cache notes-CLEAR",
+            Change.TAG, "tag " + Change.TAG.tag(Shop.KEY));
+
+    targets.forEach(
+        (change, target) -> {
+          giveTheReaderAnOldValue(change);
+          String call = "EVALSHA " + sha + " 0 shop billing " + target;
+          assertThat(cli.call(List.of(call.split(" ")))).containsExactly("OK");
+          awaitAnswer(reader, "cache read " + change, "loaded from L1");
+        });
     assertNothingWasMisread();
   }
 

@@ -28,13 +28,18 @@ final class Programs {
 
   /** Runs a command to its end and returns its output, or fails with it. */
   static String run(List<String> command) {
+    return output(command).strip();
+  }
+
+  /** The same, with any white space around the output kept. */
+  static String output(List<String> command) {
     try {
       Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
       String output = new String(process.getInputStream().readAllBytes(), UTF_8);
       if (awaitExit(process) != 0) {
         throw new IllegalStateException(command + " failed:\n" + output);
       }
-      return output.strip();
+      return output;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

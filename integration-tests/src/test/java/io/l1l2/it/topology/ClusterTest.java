@@ -3,8 +3,10 @@ package io.l1l2.it.topology;
 import static io.l1l2.it.Rig.eventually;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.l1l2.cache.Read;
+import io.l1l2.testkit.RedisCli;
 import io.l1l2.testkit.RedisCluster;
 import io.l1l2.testkit.RedisServer;
 import io.l1l2.testkit.SlotMigration;
@@ -103,6 +105,30 @@ class ClusterTest extends ReplicatedContract<RedisCluster> {
     } finally {
       redis.migrate(slot, from).finish();
     }
+  }
+
+  @Test
+  void anotherLanguageInvalidatesInStepsAndIsRefusedASingleCall() throws Exception {
+    String uri = DocumentedAcl.install(redis);
+    var pair = new Pair(rig, DocumentedAcl.NAMESPACE, builder -> builder.redis(uri));
+    var caller = ForeignCaller.underAcl(redis);
+    pair.awaitAttached();
+
+    OtherLanguagesTest.assertEveryTargetArrives(pair, caller::invalidateInSteps);
+
+    assertThat(caller.invalidateInSteps("key", "c", "k")).isEqualTo(2);
+    assertThat(caller.invalidateInSteps("cache", "c")).isEqualTo(Pair.SHARDS + 1);
+    assertThat(DocumentedAcl.denials(redis)).isEmpty();
+    for (RedisServer master : redis.masters()) {
+      var single = new ForeignCaller(redis, new RedisCli(master.port()), pair.namespace);
+      assertThatThrownBy(() -> single.invalidate("tag", "t"))
+          .hasMessageContaining("in steps, and start with the key l1l2:1:shop:{460}:head");
+    }
+
+    var tenants = Pair.define(pair.nodeB, "tenants").build();
+    tenants.put("acme", "old");
+    new ForeignCaller(redis, pair.namespace).runDocumented(1);
+    eventually().until(() -> tenants.getIfPresent("acme") == null);
   }
 
   @Test
