@@ -1,5 +1,8 @@
 package io.l1l2.demo;
 
+import io.l1l2.cache.NodeInfo;
+import io.l1l2.cache.Propagation;
+import io.l1l2.testkit.ChildJvm;
 import static java.util.stream.Collectors.joining;
 
 import io.l1l2.cache.Invalidation;
@@ -59,7 +62,7 @@ public final class Demo {
     } finally {
       threads.shutdownNow();
     }
-    System.out.println("\nNo read failed, and after each step every node had every flag right.");
+    System.out.println("\nNo read failed, and after each step A, B and C had every flag right.");
   }
 
   private void run(RedisServer redis, FaultProxy linkOfC) throws InterruptedException {
@@ -97,6 +100,21 @@ public final class Demo {
           time("back on Redis after", System.nanoTime(), Demo::isAttached);
         });
     step("A flips the flag once more", "All is as before the outage.", STEP, this::flip);
+    try (var d = ChildJvm.start(Bystander.class, "D", redis.uri())) {
+      d.receive();
+      step(
+          "D joins in a process of its own, and A flips the flag and waits for the fleet",
+          "Each node in the roster confirms that the old value is gone.",
+          STEP,
+          this::flipEverywhere);
+      d.pause();
+      step(
+          "D is frozen with SIGSTOP, and A flips the flag and waits again",
+          "D cannot answer, so it is waited out: after 5 s it trusts nothing that it has.",
+          STEP,
+          this::flipEverywhere);
+      showRoster();
+    }
   }
 
   /** Does the action under load, lets the rest of the time pass, then checks every flag. */
@@ -126,6 +144,28 @@ public final class Demo {
     Invalidation invalidation = nodes.get(0).flip(FLAG);
     report("invalidation", "%s", invalidation);
     time("every node right after", start, node -> node.isRight(FLAG));
+  }
+
+  private void flipEverywhere() {
+    long start = System.nanoTime();
+    Propagation result = nodes.get(0).flip(FLAG).awaitEverywhere(GIVE_UP);
+    report("in force everywhere", "after %,.1f ms", (System.nanoTime() - start) / 1e6);
+    report("confirmed", "%s", result.confirmed().stream().map(NodeInfo::name).toList());
+    report("waited out", "%s", result.waitedOut().stream().map(NodeInfo::name).toList());
+    if (!result.isComplete() || !nodes.stream().allMatch(node -> node.isRight(FLAG))) {
+      throw new IllegalStateException("The flip is not in force everywhere: " + result);
+    }
+  }
+
+  private void showRoster() {
+    System.out.printf("%n%d. The roster, as A sees it%n", ++steps);
+    for (NodeInfo node : nodes.get(0).roster()) {
+      report(
+          node.name(),
+          "last contact %.1f s ago, changes behind: %d",
+          node.sinceContact().toMillis() / 1e3,
+          node.changesBehind());
+    }
   }
 
   private static boolean isAttached(Service node) {

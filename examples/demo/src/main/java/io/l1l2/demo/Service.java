@@ -1,5 +1,6 @@
 package io.l1l2.demo;
 
+import io.l1l2.cache.NodeInfo;
 import io.l1l2.cache.Invalidation;
 import io.l1l2.cache.NodeStats;
 import io.l1l2.cache.TieredCache;
@@ -16,7 +17,7 @@ final class Service implements AutoCloseable {
   Service(String name, String redisUri, FlagTable table) {
     this.name = name;
     this.table = table;
-    caches = TieredCaches.builder().redis(redisUri).namespace("demo").build();
+    caches = TieredCaches.builder().redis(redisUri).namespace("demo").nodeName(name).build();
     flags = caches.define("flags", String.class, Flag.class).build(table::load);
   }
 
@@ -38,6 +39,10 @@ final class Service implements AutoCloseable {
   /** Reads every flag, as requests would. */
   void serve() {
     FlagTable.NAMES.forEach(flags::get);
+  }
+
+  List<NodeInfo> roster() {
+    return caches.nodes();
   }
 
   NodeStats link() {

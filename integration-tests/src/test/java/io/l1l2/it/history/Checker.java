@@ -1,5 +1,6 @@
 package io.l1l2.it.history;
 
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,6 +31,12 @@ final class Checker {
 
   /** How many reads and writes an injected {@code Error} ended. */
   final LongAdder struckCalls = new LongAdder();
+
+  /** How many calls of {@code awaitEverywhere} were complete, by the kind of write. */
+  final Map<String, Long> completeWaits = new ConcurrentHashMap<>();
+
+  /** How many of those waited a node out. */
+  final LongAdder waitsForSilentNodes = new LongAdder();
 
   Checker(Rows rows) {
     this.rows = rows;
@@ -101,7 +108,7 @@ final class Checker {
   /** Begins a read on a node. The confirmation is taken before the time, as the rules need. */
   Reading begin(String call, Peer peer) {
     long confirmed = peer.health().confirmed();
-    return new Reading(call, peer, confirmed, System.nanoTime());
+    return new Reading(call, peer, confirmed, System.nanoTime(), false);
   }
 
   /** A read that has started. */
@@ -109,14 +116,21 @@ final class Checker {
     private final String call;
     private final Peer peer;
     private final long confirmed;
-    final long start;
+    private final boolean unconfirmed;
+final long start;
 
-    private Reading(String call, Peer peer, long confirmed, long start) {
+private Reading(String call, Peer peer, long confirmed, long start, boolean unconfirmed) {
       this.call = call;
       this.peer = peer;
       this.confirmed = confirmed;
       this.start = start;
-    }
+this.unconfirmed = unconfirmed;
+}
+
+/** The same read, for an answer that only P10 binds. */
+Reading unconfirmed() {
+  return new Reading("unconfirmed " + call, peer, confirmed, start, true);
+}
 
     void saw(int key, @Nullable Row row) {
       saw(key, row, false);
@@ -148,7 +162,7 @@ final class Checker {
       long version = rows.versionSeen(key, row);
       staleness.check(
           new Sighting(
-              what, peer.id, key, version, start, System.nanoTime(), confirmed, askedRedis));
+              what, peer.id, key, version, start, System.nanoTime(), confirmed, askedRedis, unconfirmed));
     }
 
     void saw(List<Integer> keys, Map<Integer, Row> found) {

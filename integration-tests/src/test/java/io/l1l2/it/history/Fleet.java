@@ -30,6 +30,7 @@ final class Fleet implements AutoCloseable {
   private final List<Thread> threads = new ArrayList<>();
   private final List<AsyncReader> asyncReaders = new ArrayList<>();
   private @Nullable Child child;
+private @Nullable Waits waits;
   private volatile boolean running = true;
 
   Fleet(Checker checker, SplittableRandom seeds) {
@@ -59,6 +60,9 @@ final class Fleet implements AutoCloseable {
   void startCalls(int asyncReadsPerSecond) {
     List<Peer> writers = peers.subList(0, WRITING_NODES);
     var lastKey = new AtomicInteger();
+List<Handles> handles = writers.stream().map(peer -> new Handles(checker, peer)).toList();
+handles.forEach(ofNode -> repeat("handle-reader", ofNode));
+waits = new Waits(checker, writers, handles);
     for (Peer peer : writers) {
       for (int i = 0; i < BLOCKING_READERS; i++) {
         repeat("reader", new BlockingReader(checker, peer, seeds.split()));
@@ -68,7 +72,7 @@ final class Fleet implements AutoCloseable {
           new AsyncReader(checker, peer, seeds.split(), asyncReadsPerSecond / WRITING_NODES);
       asyncReaders.add(async);
       repeat("async-reader", async);
-      var writer = new Writer(checker, peer, writers, locks, lastKey, seeds.split());
+      var writer = new Writer(checker, peer, writers, locks, waits, lastKey, seeds.split());
       repeat(
           "writer",
           () -> {
@@ -105,6 +109,7 @@ final class Fleet implements AutoCloseable {
     Rig.eventually()
         .alias("asynchronous reads to end")
         .until(() -> asyncReaders.stream().allMatch(AsyncReader::isIdle));
+Rig.eventually().alias("waits to end").until(() -> waits == null || waits.isIdle());
   }
 
   @Override

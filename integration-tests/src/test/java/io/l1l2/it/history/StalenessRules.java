@@ -1,5 +1,6 @@
 package io.l1l2.it.history;
 
+import java.util.Set;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,8 +27,12 @@ import org.jspecify.annotations.Nullable;
  *   <li>P3: more than {@code localTtl} after the acknowledgement;
  *   <li>P4: after its node reported a heartbeat sent after the acknowledgement, which is also when
  *       P1 binds that node's L1;
- *   <li>on a node that had caught up with the write's receipt.
+ *   <li>on a node that had caught up with the write's receipt;
+ *   <li>P10: after {@code awaitEverywhere} was complete, or had named its node as confirmed.
  * </ul>
+ *
+ * <p>A handle that never waits and is not confirmed is bound only by P10, and only if its node
+ * confirmed the write.
  *
  * <p>Where Redis may have lost the write, P2 stays and P7 replaces the rest: they count again from
  * when the writer was seen to have reached the new master.
@@ -56,7 +61,11 @@ final class StalenessRules {
     /** From this time on, only a master that keeps its writes can answer. */
     void end(long time) {
       to = time;
-    }
+}
+
+private boolean mayHaveTaken(Write write, long acknowledged) {
+  return acknowledged >= from && write.start <= to;
+}
   }
 
   private final Findings findings;
@@ -89,6 +98,21 @@ final class StalenessRules {
       write.acknowledged = time;
     } else {
       queued.add(write);
+    }
+  }
+
+  /**
+   * Takes the result of {@code awaitEverywhere}. No node of a run is without Redis for a minute, so
+   * all must be in the roster, unless Redis may have lost their lines.
+   */
+  void awaited(Write write, long time, boolean complete, Set<Integer> confirmed, Set<Integer> waitedOut) {
+    for (int node = 0; node <= Child.ID; node++) {
+      if (confirmed.contains(node)) {
+        write.inHandlesAt.put(node, time);
+      }
+      if (confirmed.contains(node) || (complete && (waitedOut.contains(node) || losses.isEmpty()))) {
+        write.inForceAt.put(node, time);
+      }
     }
   }
 
@@ -164,14 +188,14 @@ final class StalenessRules {
 
   /**
    * A plain put that overlapped a later write may have undone it, for {@code localTtl} after its
-   * end.
+   * end. A handle that never waits keeps that value until it has loaded another.
    */
   private static boolean isOfARacingPut(Sighting read, Write missed, Collection<Commit> recent) {
     return !Rows.isVersioned(read.key())
         && recent.stream()
             .filter(
                 commit -> commit.write().call.equals("put") && commit.write().end > missed.start)
-            .filter(put -> put.write().end >= read.start() - LOCAL_TTL)
+            .filter(put -> read.unconfirmed() || put.write().end >= read.start() - LOCAL_TTL)
             .anyMatch(
                 put ->
                     put.version() == read.version()
@@ -181,6 +205,13 @@ final class StalenessRules {
   }
 
   private @Nullable String broken(Sighting read, Write write) {
+    String promise = read.unconfirmed() ? null : brokenWithoutAWait(read, write);
+    long inForce = (read.unconfirmed() ? write.inHandlesAt : write.inForceAt).getOrDefault(read.node(), Write.NEVER);
+    boolean breaksP10 = inForce < read.start() && losses.stream().noneMatch(loss -> loss.mayHaveTaken(write, Math.min(write.acknowledged, inForce)));
+    return promise == null && breaksP10 ? "P10" : promise;
+  }
+
+  private @Nullable String brokenWithoutAWait(Sighting read, Write write) {
     if (write.node == read.node() && write.end < read.start()) {
       return "P2";
     }
@@ -204,7 +235,7 @@ final class StalenessRules {
   private long bindingFrom(Write write, long acknowledged) {
     long binding = acknowledged;
     for (Loss loss : losses) {
-      if (acknowledged >= loss.from && write.start <= loss.to) {
+      if (loss.mayHaveTaken(write, acknowledged)) {
         binding = Math.max(binding, loss.reachedNewMaster.getOrDefault(write.node, Write.NEVER));
       }
     }
@@ -228,7 +259,8 @@ final class StalenessRules {
     long acknowledged = write.acknowledged;
     long binding = bindingFrom(write, acknowledged);
     long caughtUp = write.caughtUpAt(read.node());
-    return "version %d: %s on node %d, from %s to %s; acknowledged %s%s%s"
+    Long inForce = write.inForceAt.get(read.node());
+return "version %d: %s on node %d, from %s to %s; acknowledged %s%s%s%s"
         .formatted(
             commit.version(),
             write.call,
@@ -237,6 +269,6 @@ final class StalenessRules {
             findings.time(write.end),
             findings.time(acknowledged),
             binding == acknowledged ? "" : "; new master reached " + findings.time(binding),
-            caughtUp == Write.NEVER ? "" : "; reader caught up " + findings.time(caughtUp));
+            caughtUp == Write.NEVER ? "" : "; reader caught up " + findings.time(caughtUp), inForce == null ? "" : "; awaited until " + findings.time(inForce));
   }
 }

@@ -1,5 +1,6 @@
 package io.l1l2.it.history;
 
+import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -51,6 +52,44 @@ class StalenessRulesTest {
     assertThat(read(1, 1, 119, UNCONFIRMED)).isEmpty();
     assertThat(read(2, 1, 121, UNCONFIRMED)).isEmpty();
     assertThat(read(1, 1, 121, UNCONFIRMED)).containsExactly("receipts");
+  }
+
+  @Test
+  void aCompleteWaitBindsEveryNodeFromItsEnd() {
+    rules.awaited(write(2, 100, 110, true), ms(120), true, Set.of(0), Set.of(1));
+
+    assertThat(read(1, 1, 119, UNCONFIRMED)).isEmpty();
+    assertThat(read(1, 1, 121, UNCONFIRMED)).containsExactly("P10");
+    assertThat(read(2, 1, 121, UNCONFIRMED)).containsExactly("P10", "P10");
+  }
+
+  @Test
+  void anIncompleteWaitBindsOnlyTheNodesThatConfirmed() {
+    rules.awaited(write(2, 100, 110, false), ms(120), false, Set.of(1), Set.of());
+
+    assertThat(read(2, 1, 121, UNCONFIRMED)).isEmpty();
+    assertThat(read(1, 1, 121, UNCONFIRMED)).containsExactly("P10");
+  }
+
+  @Test
+  void anUnconfirmedHandleIsBoundOnlyWhereItsNodeConfirmedTheWrite() {
+    rules.awaited(write(2, 100, 110, true), ms(5200), true, Set.of(0), Set.of(1));
+
+    assertThat(readUnconfirmed(0, 5199)).isEmpty();
+    assertThat(readUnconfirmed(1, 9000)).isEmpty();
+    assertThat(readUnconfirmed(0, 5201)).containsExactly("P10");
+  }
+
+  @Test
+  void aLossExcusesAWaitForTheWritesThatItMayHaveTakenAndNodesMissingFromTheRoster() {
+    StalenessRules.Loss loss = rules.mayLoseWrites(ms(50));
+    rules.awaited(write(2, 100, 110, true), ms(120), true, Set.of(0, 1), Set.of());
+    loss.end(ms(200));
+    assertThat(read(1, 1, 250, UNCONFIRMED)).isEmpty();
+
+    rules.awaited(write(3, 300, 310, true), ms(320), true, Set.of(0, 1), Set.of());
+    assertThat(read(2, 2, 321, UNCONFIRMED)).isEmpty();
+    assertThat(read(1, 2, 321, UNCONFIRMED)).containsExactly("P10");
   }
 
   @Test
@@ -128,6 +167,11 @@ class StalenessRulesTest {
   private List<String> read(int node, long version, long start, long confirmed) {
     rules.check(
         new Sighting("get", node, KEY, version, ms(start), ms(start + 1), ms(confirmed), false));
+    return promises();
+  }
+
+  private List<String> readUnconfirmed(int node, long start) {
+    rules.check(new Sighting("handle", node, KEY, 1, ms(start), ms(start + 1), 0, false, true));
     return promises();
   }
 

@@ -17,6 +17,11 @@ final class Write {
 
   private final Map<Integer, Long> catchUps = new ConcurrentHashMap<>();
 
+  /** From when P10 binds each node's reads, and from when its handles that never wait. */
+  final Map<Integer, Long> inForceAt = new ConcurrentHashMap<>();
+
+  final Map<Integer, Long> inHandlesAt = new ConcurrentHashMap<>();
+
   Write(String call, int node, long start) {
     this.call = call;
     this.node = node;

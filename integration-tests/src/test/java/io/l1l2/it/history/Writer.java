@@ -28,6 +28,7 @@ final class Writer implements Runnable {
   private final Peer peer;
   private final List<Peer> peers;
   private final WriteLocks locks;
+private final Waits waits;
   private final AtomicInteger lastKey;
   private final RandomGenerator random;
 
@@ -36,13 +37,13 @@ final class Writer implements Runnable {
       Checker checker,
       Peer peer,
       List<Peer> peers,
-      WriteLocks locks,
-      AtomicInteger lastKey,
+      WriteLocks locks, Waits waits, AtomicInteger lastKey,
       RandomGenerator random) {
     this.checker = checker;
     this.peer = peer;
     this.peers = peers;
     this.locks = locks;
+this.waits = waits;
     this.lastKey = lastKey;
     this.random = random;
   }
@@ -89,8 +90,9 @@ final class Writer implements Runnable {
 
   private void write(Kind kind, List<Integer> keys) {
     Told told = tell(kind, keys);
+waits.offer(told.write(), told.outcome(), keys);
     if (random.nextInt(3) == 0) {
-      readBack(peer, "get after its own write", keys.get(0));
+      readBack(checker, peer, "get after its own write", keys.get(0), random);
     }
     if (told.outcome().isAcknowledged() && random.nextInt(5) == 0) {
       handOver(told.write(), told.outcome().receipt().orElseThrow(), keys.get(0));
@@ -102,7 +104,7 @@ final class Writer implements Runnable {
     Peer other = peers.get(random.nextInt(peers.size()));
     if (other.id != peer.id) {
       var unused =
-          new Writer(checker, other, peers, locks, lastKey, random)
+          new Writer(checker, other, peers, locks, waits, lastKey, random)
               .tell(Kind.INVALIDATE, List.of(key));
     }
   }
@@ -186,23 +188,22 @@ final class Writer implements Runnable {
     } finally {
       link.end(System.nanoTime());
     }
-    readBack(other, "get after catchUp", key);
+    readBack(checker, other, "get after catchUp", key, random);
   }
 
-  private void readBack(Peer node, String call, int key) {
+  static void readBack(Checker checker, Peer node, String call, int key, RandomGenerator random) {
     // Either may come first, since each would repair what the other should find.
     boolean derivedFirst = random.nextBoolean();
     if (derivedFirst) {
-      readDerived(node, call, key);
+      readDerived(checker, node, call, key, Recipe.pick(random));
     }
     checker.read(call, node, read -> read.saw(key, node.cacheOf(key).get(key)));
     if (!derivedFirst) {
-      readDerived(node, call, key);
+      readDerived(checker, node, call, key, Recipe.pick(random));
     }
   }
 
-  private void readDerived(Peer node, String call, int key) {
-    Recipe recipe = Recipe.pick(random);
+  private static void readDerived(Checker checker, Peer node, String call, int key, Recipe recipe) {
     checker.read(call, node, read -> read.saw(recipe, key, node.derived.of(recipe).get(key)));
   }
 }

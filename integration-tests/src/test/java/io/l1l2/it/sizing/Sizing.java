@@ -1,5 +1,6 @@
 package io.l1l2.it.sizing;
 
+import io.l1l2.cache.TieredCachesBuilder;
 import static java.util.stream.Collectors.toMap;
 
 import io.l1l2.cache.TieredCache;
@@ -36,6 +37,10 @@ public final class Sizing {
       case "nodes" -> {
         heartbeats("standalone", RedisServer.start(), 50);
         heartbeats("Cluster", RedisCluster.start(), 50);
+      }
+      case "fleet" -> {
+        FleetTrial.run("standalone", RedisServer::start);
+        FleetTrial.run("Cluster", RedisCluster::start);
       }
       default -> throw new IllegalArgumentException("There is no trial '" + trial + "'");
     }
@@ -120,7 +125,7 @@ public final class Sizing {
     return new Load(cpu * 1000 / seconds, calls / seconds);
   }
 
-  private static double cpuSeconds(List<RedisServer> servers) {
+  static double cpuSeconds(List<RedisServer> servers) {
     return servers.stream()
         .map(RedisServer::info)
         .flatMap(info -> Stream.of(info.get("used_cpu_user"), info.get("used_cpu_sys")))
@@ -133,12 +138,15 @@ public final class Sizing {
   }
 
   private static TieredCaches node(RedisTopology redis) {
+    return builder(redis).build();
+  }
+
+  static TieredCachesBuilder builder(RedisTopology redis) {
     return TieredCaches.builder()
         .redis(redis.uri())
         .namespace("sizing")
         .redisTimeout(Duration.ofMinutes(1))
-        .leaseTime(Duration.ofMinutes(1))
-        .build();
+        .leaseTime(Duration.ofMinutes(1));
   }
 
   private static TieredCache<String, String> cache(TieredCaches node, String name, int size) {
@@ -171,12 +179,12 @@ public final class Sizing {
         .sum();
   }
 
-  private static String version(RedisTopology redis) {
+  static String version(RedisTopology redis) {
     return "Redis " + redis.masters().get(0).info("redis_version");
   }
 
   @SuppressWarnings("AnnotateFormatMethod")
-  private static void print(String format, Object... values) {
+  static void print(String format, Object... values) {
     System.out.println(String.format(Locale.ROOT, format, values));
   }
 }
