@@ -3,17 +3,21 @@ package io.l1l2.bus;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One record of a change log, which is also the text of its hint. */
+/** One record of a change log, which is also the text of its hint. Its author is left out. */
 record Change(Header header, List<String> subjects) {
   private static final char RETIREMENT = '!';
+  private static final String AUTHOR = "\nr::";
 
   /** Reads a record, or throws {@link IllegalArgumentException}. */
   static Change parse(String record) {
     int headerEnd = record.indexOf('\n');
-    if (headerEnd < 0 || headerEnd == record.length() - 1) {
+    int authorAt = record.indexOf(AUTHOR, headerEnd + 1);
+    String subjects = authorAt < 0 ? record : record.substring(0, authorAt);
+    if (headerEnd < 0 || headerEnd == subjects.length() - 1) {
       throw new IllegalArgumentException("Not a log record");
     }
-    return new Change(Header.parse(record.substring(0, headerEnd)), split(record, headerEnd, '\n'));
+    return new Change(
+        Header.parse(record.substring(0, headerEnd)), split(subjects, headerEnd, '\n'));
   }
 
   /** Reads the records that follow each NUL in a script's reply. */

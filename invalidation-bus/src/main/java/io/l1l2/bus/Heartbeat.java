@@ -10,19 +10,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Syncs one shard, one sync at a time. Everything here runs on the given thread. */
 final class Heartbeat {
-  static final Script SYNC = Script.load(Heartbeat.class, "sync");
+  static final Script SYNC =
+      Script.load(Heartbeat.class, "sync", Script.resource(Heartbeat.class, "roster"));
 
   private final Shard shard;
   private final Batcher batcher;
   private final GuardedListener listener;
   private final Executor thread;
   private final Runnable onRecovery;
+  private final @Nullable Presence presence;
   private final FailureLog failures;
   private CompletableFuture<Void> next = new CompletableFuture<>();
   private @Nullable Sync underWay;
   private boolean wanted;
 
-  private record Sync(@Nullable Position cursor, Request request, CompletableFuture<Void> done) {}
+  private record Sync(
+      @Nullable Position cursor,
+      Request request,
+      @Nullable Request renewal,
+      CompletableFuture<Void> done) {}
 
   Heartbeat(
       Shard shard,
@@ -30,7 +36,9 @@ final class Heartbeat {
       GuardedListener listener,
       FailureLog failures,
       Executor thread,
-      Runnable onRecovery) {
+      Runnable onRecovery,
+      @Nullable Presence presence) {
+    this.presence = presence;
     this.shard = shard;
     this.batcher = batcher;
     this.listener = listener;
@@ -64,8 +72,10 @@ final class Heartbeat {
             Request.Common.NONE,
             List.of(),
             List.of((cursor == null ? "" : cursor.text()).getBytes(US_ASCII)));
-    var sync = new Sync(cursor, request, done);
-    batcher.submit(List.of(request));
+    Request renewal = presence == null ? null : presence.due();
+    var sync = new Sync(cursor, request, renewal, done);
+    // The renewal goes first, so that it has its reply when the sync does.
+    batcher.submit(renewal == null ? List.of(request) : List.of(renewal, request));
     underWay = sync; // Only now is it sure to get a reply or a failure.
     var unused =
         request.reply.whenCompleteAsync(
@@ -77,6 +87,11 @@ final class Heartbeat {
       return;
     }
     underWay = null;
+    Request renewal = sync.renewal();
+    if (presence != null && renewal != null) {
+      failures.guard(
+          () -> presence.renewed(renewal.reply.exceptionally(failure -> null).getNow(null)));
+    }
     CompletableFuture<Reply> reply = sync.request().reply;
     try {
       if (!apply(sync.cursor(), reply.join())) {

@@ -3,12 +3,12 @@ package io.l1l2.bus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Receives the messages on one shard's channel, and notices when they stop coming. */
-final class Hints {
+final class Hints implements Channel {
   private static final int SILENT_REPAIRS = 3;
   private static final String NOTICE = "~";
 
-  final int shard;
-  final String channel;
+  private final int shard;
+  private final String channel;
   private final ShardLog shardLog;
   private final GuardedListener listener;
   private volatile boolean heard;
@@ -22,7 +22,18 @@ final class Hints {
     this.listener = listener;
   }
 
-  void receive(byte[] message) {
+  @Override
+  public int shard() {
+    return shard;
+  }
+
+  @Override
+  public String name() {
+    return channel;
+  }
+
+  @Override
+  public void receive(byte[] message) {
     if (!heard) {
       heard = true;
     }
@@ -41,8 +52,9 @@ final class Hints {
     shardLog.hint(change);
   }
 
-  /** Asked once a heartbeat: whether several have delivered changes since the last message. */
-  boolean fellSilent() {
+  /** Whether several heartbeats have delivered changes since the last message. */
+  @Override
+  public boolean fellSilent() {
     long repairs = shardLog.repairs();
     silentRepairs = heard ? 0 : silentRepairs + (repairs == repairsSeen ? 0 : 1);
     repairsSeen = repairs;
@@ -50,7 +62,8 @@ final class Hints {
     return silentRepairs >= SILENT_REPAIRS;
   }
 
-  void forgetSilence() {
+  @Override
+  public void forgetSilence() {
     silentRepairs = 0;
   }
 }

@@ -45,6 +45,9 @@ public final class InvalidationBus implements AutoCloseable {
   private final UpkeepThread timer;
   private final UpkeepThread heartbeatThread;
   private final long createdAt;
+  private final Noticeboard noticeboard;
+  private final Mail mail;
+  private final Presence presence;
   private final List<Shard> shards = new ArrayList<>();
   private final List<Heartbeat> heartbeats = new ArrayList<>();
   private final List<RequestQueue> queues = new CopyOnWriteArrayList<>();
@@ -85,14 +88,38 @@ public final class InvalidationBus implements AutoCloseable {
     var sync = new ProbingSync(syncScript, this::commands, keyspace, connector.isCluster());
     for (int number = 0; number < keyspace.shards(); number++) {
       var log = new ShardLog(number, this.listener, createdAt - NEVER, syncSoon(number));
-      var shard = new Shard(keyspace, number, log, clock, connector.address());
+      shards.add(new Shard(keyspace, number, log, clock, connector.address()));
+    }
+    RequestQueue fleet = queue(Noticeboard.FLEET, RequestQueue.Kind.INVALIDATION);
+    noticeboard = new Noticeboard(keyspace, fleet);
+    mail = new Mail(fleet, failures);
+    presence = new Presence(noticeboard, mail.address(), settings);
+    for (Shard shard : shards) {
       Batcher batcher = batcher(sync, RequestQueue.Kind.HEARTBEAT, shard);
       Runnable preload = () -> scripts.forEach(script -> commands().preload(shard, script));
-      shards.add(shard);
       batchers.add(batcher);
       heartbeats.add(
-          new Heartbeat(shard, batcher, this.listener, failures, heartbeatThread, preload));
+          new Heartbeat(
+              shard,
+              batcher,
+              this.listener,
+              failures,
+              heartbeatThread,
+              preload,
+              shard.number == 0 ? presence : null));
     }
+  }
+
+  public Noticeboard noticeboard() {
+    return noticeboard;
+  }
+
+  public Mail mail() {
+    return mail;
+  }
+
+  public Presence presence() {
+    return presence;
   }
 
   /** Opens the queue for a script. */
@@ -242,7 +269,7 @@ public final class InvalidationBus implements AutoCloseable {
         new Attachment(
             client,
             new Commands(client, shards, timer, settings),
-            new Subscriptions(client, shards, listener, clock));
+            new Subscriptions(client, shards, mail, listener, clock));
     attachment = fresh;
     if (closed) {
       fresh.close();

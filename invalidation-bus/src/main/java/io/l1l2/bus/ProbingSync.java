@@ -3,6 +3,7 @@ package io.l1l2.bus;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -73,10 +74,13 @@ final class ProbingSync implements Transport {
     if (shard.escapesBraces || (clusterClient && shard.log.latest() != null)) {
       return sync.send(shard, requests).replies();
     }
-    List<String> probe = List.of(keyspace.prefix(shard.number) + "none}");
-    return sync.send(
-            shard,
-            requests.stream().map(r -> new Request(r.shard, r.common, probe, r.args)).toList())
+    // The last request names it, after its own keys.
+    List<Request> probing = new ArrayList<>(requests);
+    Request last = probing.remove(probing.size() - 1);
+    List<String> keys = new ArrayList<>(last.keys);
+    keys.add(keyspace.prefix(shard.number) + "none}");
+    probing.add(new Request(last.shard, last.common, keys, last.args));
+    return sync.send(shard, probing)
         .replies()
         .exceptionallyCompose(
             failure -> {

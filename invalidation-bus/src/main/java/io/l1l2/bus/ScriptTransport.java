@@ -66,7 +66,11 @@ final class ScriptTransport implements Transport {
     List<Object> args = new ArrayList<>(12 + 2 * requests.size());
     Collections.addAll(keys, commands.key(shard.headKey), commands.key(shard.logKey));
     Collections.addAll(
-        args, decimal(nonces.incrementAndGet()), shardCount, logLength, join(carried));
+        args,
+        (nonces.incrementAndGet() + " " + settings.nodeName()).getBytes(UTF_8),
+        shardCount,
+        logLength,
+        join(carried));
     int tableAt = args.size();
     ByteBuffer table = ByteBuffer.allocate(4 * requests.size());
     for (Run run : Run.of(requests)) {

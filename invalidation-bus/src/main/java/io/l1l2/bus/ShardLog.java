@@ -108,11 +108,20 @@ final class ShardLog {
   }
 
   /**
-   * Whether the cursor recently stood at this very position. A lower sequence number proves
-   * nothing: Redis may have lost history, and be giving the numbers out again.
+   * Whether the cursor recently stood at this very position, or hints lead from it to there. A
+   * lower sequence number proves nothing: Redis may have lost history, and be giving the numbers
+   * out again.
    */
   synchronized boolean hasPassed(Position position) {
-    return !owesDoubt && position.equals(passed[Math.floorMod(position.seq(), passed.length)]);
+    if (owesDoubt) {
+      return false;
+    }
+    Position at = cursor;
+    while (at != null && at.seq() < position.seq()) {
+      at = hintedAfter(at);
+    }
+    return position.equals(at)
+        || position.equals(passed[Math.floorMod(position.seq(), passed.length)]);
   }
 
   /** Takes in the head from a reply to a request that carried these positions. */

@@ -37,29 +37,36 @@ final class Subscriptions implements AutoCloseable {
 
   private final ConnectionManager topology;
   private final NodeClock clock;
-  private final List<Hints> shards = new ArrayList<>();
+  private final List<Channel> channels = new ArrayList<>();
   private final Map<RedisClient, Subscription> byMaster = new HashMap<>();
   private volatile boolean warned;
   private volatile boolean closed;
 
-  Subscriptions(RedissonClient client, List<Shard> all, GuardedListener listener, NodeClock clock) {
+  Subscriptions(
+      RedissonClient client,
+      List<Shard> all,
+      Mail mail,
+      GuardedListener listener,
+      NodeClock clock) {
     this.clock = clock;
     topology = ((RedissonKeys) client.getKeys()).getConnectionManager();
     var names = RedissonCalls.nameMapper(topology.getServiceManager());
     for (Shard shard : all) {
       String channel = names.apply(shard.logKey);
-      shards.add(new Hints(shard.number, channel, shard.log, listener));
+      channels.add(new Hints(shard.number, channel, shard.log, listener));
     }
+    channels.addAll(mail.channels(names.apply(all.get(0).logKey)));
   }
 
   /** Follows the topology, on masters that have a shard up. Completes when all are subscribed. */
   synchronized CompletableFuture<Void> update(IntPredicate isUp) {
-    Map<RedisClient, List<Hints>> wanted = closed ? Map.of() : shardsByMaster();
+    Map<RedisClient, List<Channel>> wanted = closed ? Map.of() : channelsByMaster();
     byMaster.entrySet().removeIf(e -> e.getValue().closeUnlessItServes(wanted.get(e.getKey())));
     wanted.forEach(
-        (master, hints) -> {
-          if (!byMaster.containsKey(master) && hints.stream().anyMatch(h -> isUp.test(h.shard))) {
-            byMaster.put(master, new Subscription(master, hints));
+        (master, served) -> {
+          if (!byMaster.containsKey(master)
+              && served.stream().anyMatch(each -> isUp.test(each.shard()))) {
+            byMaster.put(master, new Subscription(master, served));
           }
         });
     return CompletableFuture.allOf(
@@ -73,12 +80,12 @@ final class Subscriptions implements AutoCloseable {
     byMaster.clear();
   }
 
-  private Map<RedisClient, List<Hints>> shardsByMaster() {
-    Map<RedisClient, List<Hints>> masters = new HashMap<>();
-    for (Hints hints : shards) {
-      MasterSlaveEntry entry = topology.getEntry(topology.calcSlot(hints.channel));
+  private Map<RedisClient, List<Channel>> channelsByMaster() {
+    Map<RedisClient, List<Channel>> masters = new HashMap<>();
+    for (Channel channel : channels) {
+      MasterSlaveEntry entry = topology.getEntry(topology.calcSlot(channel.name()));
       if (entry != null) {
-        masters.computeIfAbsent(entry.getClient(), master -> new ArrayList<>()).add(hints);
+        masters.computeIfAbsent(entry.getClient(), master -> new ArrayList<>()).add(channel);
       }
     }
     return masters;
@@ -87,13 +94,13 @@ final class Subscriptions implements AutoCloseable {
   /** Redisson pings the connection, and reconnects and resubscribes it until it is closed. */
   private final class Subscription {
     final CompletableFuture<Void> confirmed;
-    private final List<Hints> served;
+    private final List<Channel> served;
     private final CompletableFuture<RedisPubSubConnection> connection;
     private final long openedAt = clock.real();
 
-    Subscription(RedisClient master, List<Hints> served) {
+    Subscription(RedisClient master, List<Channel> served) {
       this.served = served;
-      served.forEach(Hints::forgetSilence);
+      served.forEach(Channel::forgetSilence);
       connection = master.connectPubSubAsync().toCompletableFuture();
       confirmed =
           connection
@@ -101,7 +108,7 @@ final class Subscriptions implements AutoCloseable {
                   open ->
                       CompletableFuture.allOf(
                           served.stream()
-                              .map(hints -> subscribe(open, hints))
+                              .map(channel -> subscribe(open, channel))
                               .toArray(CompletableFuture[]::new)))
               .whenComplete(
                   (done, failure) -> {
@@ -115,10 +122,10 @@ final class Subscriptions implements AutoCloseable {
                   });
     }
 
-    boolean closeUnlessItServes(@Nullable List<Hints> wanted) {
+    boolean closeUnlessItServes(@Nullable List<Channel> wanted) {
       boolean broken = confirmed.isCompletedExceptionally();
-      for (Hints hints : served) {
-        broken |= hints.fellSilent() && confirmed.isDone();
+      for (Channel channel : served) {
+        broken |= channel.fellSilent() && confirmed.isDone();
       }
       if (served.equals(wanted) && !(broken && clock.real() - openedAt > RETRY_AFTER)) {
         return false;
@@ -135,28 +142,28 @@ final class Subscriptions implements AutoCloseable {
               });
     }
 
-    private CompletableFuture<Void> subscribe(RedisPubSubConnection open, Hints hints) {
-      var channel = new ChannelName(hints.channel);
+    private CompletableFuture<Void> subscribe(RedisPubSubConnection open, Channel channel) {
+      var name = new ChannelName(channel.name());
       var subscribed = new CompletableFuture<Void>();
       RedissonCalls.listen(
           open,
-          channel,
+          name,
           new RedisPubSubListener<byte[]>() {
             @Override
             public void onMessage(CharSequence from, byte[] message) {
-              if (hints.channel.equals(from.toString())) {
-                hints.receive(message);
+              if (channel.name().equals(from.toString())) {
+                channel.receive(message);
               }
             }
 
             @Override
             public void onStatus(PubSubType type, CharSequence from) {
-              if (hints.channel.equals(from.toString())) {
+              if (channel.name().equals(from.toString())) {
                 subscribed.complete(null);
               }
             }
           });
-      var unused = open.ssubscribe(ByteArrayCodec.INSTANCE, channel);
+      var unused = open.ssubscribe(ByteArrayCodec.INSTANCE, name);
       // Redisson drops most error replies to SSUBSCRIBE, MOVED among them.
       var unusedTimeout =
           topology

@@ -2,15 +2,16 @@
 -- one shard.
 --
 -- KEYS: the shard's head, its log, then the keys of each item.
--- ARGV: nonce, shard count of the namespace, log length, the positions that the caller knows, a
---       table of the items, then their arguments. The table has two bytes for each item: its key
---       count and its argument count. An item is a request or, with 128 added to its key count,
---       what the requests after it have in common.
+-- ARGV: "<nonce> <node name>", shard count of the namespace, log length, the positions that the
+--       caller knows, a table of the items, then their arguments. The table has two bytes for each
+--       item: its key count and its argument count. An item is a request or, with 128 added to its
+--       key count, what the requests after it have in common.
 -- Reply: how much foreign data was met, the time, the shard's state, one string per request served.
 --
 -- A log is a list of records "<header>\n<subject>\n<subject>...", and the head is the last header:
 -- "<log id> <sequence> <mark> <generation> <previous mark>". Its first three words are a position.
--- Hints go to the channel that has the log's name.
+-- The last line, "r::1 <time> <node name>", is its author. To nodes of 0.1.0 that is a refresh in
+-- a cache which they do not have. Hints go to the channel that has the log's name.
 
 local TOKEN = '%x%x%x%x%x%x%x%x%x%x%x%x%x%x%x%x'
 local HEADER = '^((%d%d?%d?%-' .. TOKEN .. ') (%d+) ' .. TOKEN .. ') (' .. TOKEN .. ') ' .. TOKEN .. '$'
@@ -56,7 +57,7 @@ local function append(text)
   shard.seq = shard.seq + 1
   shard.position = string.format('%s %d %s', shard.id, shard.seq, mint())
   local header = shard.position .. ' ' .. shard.generation .. ' ' .. previous
-  local record = header .. '\n' .. text
+  local record = header .. '\n' .. text .. string.format('\nr::1 %d', now) .. string.match(ARGV[1], ' .*')
   shard.hadNoLog = inspect('RPUSH', LOG_KEY, record) == 1 or shard.hadNoLog
   redis.call('SET', HEAD_KEY, header)
   if shard.seq % TRIM_EVERY == 0 then

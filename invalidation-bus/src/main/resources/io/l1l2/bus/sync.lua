@@ -5,6 +5,11 @@
 --
 -- Request: the cursor, which is also among the known positions.
 -- Reply: "+" and the next records, each after a NUL; or "?" if the log cannot continue from there.
+--
+-- Now and then a second request renews the node's line in the roster.
+-- Request: the node's id, how long to keep the line, and its text. Its keys are the node's part of the
+-- roster, and the switches.
+-- Reply: the switches.
 
 local PAGE = 1024
 
@@ -18,7 +23,11 @@ local function checkRights()
   end
 end
 
-return serve(function(_, _, a)
+return serve(function(_, k, a, argCount)
+  if argCount > 1 then
+    setLine(KEYS[k + 1], ARGV[a + 1], ARGV[a + 2], ARGV[a + 3])
+    return inspect('GET', KEYS[k + 2]) or ''
+  end
   local cursor = ARGV[a + 1]
   if cursor == shard.position then
     return '+'

@@ -3,7 +3,7 @@ package io.l1l2.bus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** Fuzzes the readers of positions and log records. {@code scripts/fuzz} runs it. */
+/** Fuzzes the readers of positions, log records and notices. {@code scripts/fuzz} runs it. */
 public final class ChangeFuzzer {
   private static final String POSITION = "16-0123456789abcdef 7 0123456789abcdef";
 
@@ -14,8 +14,11 @@ public final class ChangeFuzzer {
     readOrRefuse(() -> check(Position.parse(text), text));
     readOrRefuse(() -> check(Change.parse(text), text));
     readOrRefuse(() -> Change.parseAll(text).forEach(change -> check(change, text)));
-    if (!text.isEmpty()) {
-      Change change = Change.parse(POSITION + " 0123456789abcdef 0123456789abcdef\n" + text);
+    assertThat(Notice.allIn(input, 0))
+        .allMatch(notice -> text.contains(notice.name() + " " + notice.text()));
+    if (!text.isEmpty() && !text.contains("\nr::")) {
+      Change change =
+          Change.parse(POSITION + " 0123456789abcdef 0123456789abcdef\n" + text + "\nr::1 5 node");
       assertThat(change.position()).isEqualTo(new Position(POSITION, 7));
       assertThat(String.join("\n", change.subjects())).isEqualTo(text);
     }

@@ -115,7 +115,7 @@ class PassingErrorsTest {
   @Test
   void aHeartbeatWhoseReplyWasNeverAppliedBeatsAgain() {
     Batcher batcher = batcher(Duration.ofMinutes(1));
-    var heartbeat = new Heartbeat(shard, batcher, listener, failures, lost -> {}, () -> {});
+    var heartbeat = new Heartbeat(shard, batcher, listener, failures, lost -> {}, () -> {}, null);
     CompletableFuture<Void> first = heartbeat.beat();
     sent.get(0).completeExceptionally(new IllegalStateException());
 
@@ -147,7 +147,7 @@ class PassingErrorsTest {
             return new Sent(sent.get(sent.size() - 1), null);
           }
         };
-    var settings = new BusSettings(keyspace, timeout, timeout, 16, NodeClock.SYSTEM);
+    var settings = new BusSettings(keyspace, timeout, timeout, 16, NodeClock.SYSTEM, "test");
     return new Batcher(
         RequestQueue.Kind.HEARTBEAT, shard, transport, listener, failures, timer, settings);
   }

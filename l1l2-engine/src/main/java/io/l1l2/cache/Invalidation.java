@@ -1,5 +1,6 @@
 package io.l1l2.cache;
 
+import java.time.Duration;
 import java.util.Optional;
 
 /** The outcome of a write. Either way, the writing node no longer serves the older value. */
@@ -18,6 +19,15 @@ public abstract class Invalidation {
    * TieredCaches#catchUp catch up} with this write. Empty unless acknowledged.
    */
   public abstract Optional<String> receipt();
+
+  /**
+   * Waits until the write is in force on every node in the {@linkplain TieredCaches#nodes roster}.
+   * With healthy nodes that takes about two round trips. A node that does not answer is waited out
+   * by its {@code localTtl}, counted from this call. A queued write is first waited for until Redis
+   * has it. If the time is up, the thread is interrupted or the node is closed, the result is
+   * incomplete.
+   */
+  public abstract Propagation awaitEverywhere(Duration timeout);
 
   @Override
   public String toString() {

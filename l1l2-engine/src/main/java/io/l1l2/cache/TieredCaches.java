@@ -91,6 +91,16 @@ public final class TieredCaches implements AutoCloseable {
     node.catchUp(receipt).join();
   }
 
+  /**
+   * The roster: the namespace's nodes, by name. A node leaves it when it is closed, or after a
+   * minute without contact. Nodes of 0.1.0 are not in it, and a local-only node has none.
+   *
+   * @throws IllegalStateException if Redis does not answer
+   */
+  public List<NodeInfo> nodes() {
+    return node.nodes();
+  }
+
   /** A snapshot of the link to Redis. */
   public NodeStats stats() {
     LinkState link = node.linkState();

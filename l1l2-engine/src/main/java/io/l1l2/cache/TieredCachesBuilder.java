@@ -10,8 +10,10 @@ import io.l1l2.bus.RedisUri;
 import io.l1l2.cache.internal.lastgood.SnapshotFile;
 import io.l1l2.cache.internal.model.NodeSettings;
 import io.l1l2.cache.internal.model.Settings;
+import io.l1l2.cache.internal.model.ThisProcess;
 import io.l1l2.cache.internal.names.Subjects;
 import io.l1l2.cache.internal.node.Node;
+import io.l1l2.serialization.internal.KeyText;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
@@ -44,6 +46,8 @@ public final class TieredCachesBuilder {
   private @Nullable LongSupplier clock;
   private boolean coarseClock;
   private @Nullable Path snapshotDirectory;
+  private @Nullable String nodeName;
+  private boolean listed = true;
 
   TieredCachesBuilder() {}
 
@@ -83,6 +87,17 @@ public final class TieredCachesBuilder {
   public TieredCachesBuilder namespace(String namespace) {
     Subjects.name("namespace", namespace);
     this.namespace = namespace;
+    return this;
+  }
+
+  /**
+   * What the {@linkplain TieredCaches#nodes roster} and the change log call this node, in up to 200
+   * characters. Default: the host's name and the process id.
+   */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder nodeName(String name) {
+    Subjects.name("node name", name);
+    nodeName = name;
     return this;
   }
 
@@ -235,7 +250,9 @@ public final class TieredCachesBuilder {
                 localMaximumBytes,
                 clock,
                 coarseClock,
-                snapshotDirectory)));
+                snapshotDirectory,
+                KeyText.escape(nodeName != null ? nodeName : ThisProcess.name()),
+                listed)));
   }
 
   private @Nullable Connector connector() {

@@ -49,6 +49,7 @@ class DependenciesTest {
           "read",
           "write",
           "background",
+          "fleet",
           "node");
 
   private static final Set<String> BUILDERS =

@@ -8,7 +8,6 @@ import io.l1l2.cache.TieredCache;
 import io.l1l2.it.Prefix;
 import io.l1l2.it.Rig.TestNode;
 import io.l1l2.testkit.RedisServer;
-import java.lang.reflect.Member;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

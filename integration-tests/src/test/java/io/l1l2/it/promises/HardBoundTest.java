@@ -9,7 +9,6 @@ import io.l1l2.testkit.ChildJvm;
 import io.l1l2.testkit.FaultProxy;
 import io.l1l2.testkit.Interception;
 import java.io.IOException;
-import java.lang.reflect.Member;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

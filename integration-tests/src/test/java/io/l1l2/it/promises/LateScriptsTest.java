@@ -9,7 +9,6 @@ import io.l1l2.cache.Read;
 import io.l1l2.testkit.Command;
 import io.l1l2.testkit.Interception;
 import io.l1l2.testkit.Recording;
-import java.lang.reflect.Member;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;

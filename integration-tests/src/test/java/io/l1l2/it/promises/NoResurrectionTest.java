@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.l1l2.cache.Read;
 import io.l1l2.cache.TieredCachesBuilder;
 import io.l1l2.testkit.Interception;
-import java.lang.reflect.Member;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

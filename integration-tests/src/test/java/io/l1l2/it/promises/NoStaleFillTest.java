@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.l1l2.it.Rig.TestNode;
 import io.l1l2.testkit.Gate;
 import io.l1l2.testkit.Interception;
-import java.lang.reflect.Member;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -10,7 +10,6 @@ import io.l1l2.it.Rig;
 import io.l1l2.it.Rig.TestNode;
 import io.l1l2.testkit.ChildJvm;
 import io.l1l2.testkit.Recording;
-import java.lang.reflect.Member;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.l1l2.cache.Invalidation;
 import io.l1l2.cache.Read;
 import io.l1l2.testkit.Interception;
-import java.lang.reflect.Member;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;

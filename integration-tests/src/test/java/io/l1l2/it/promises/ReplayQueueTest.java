@@ -8,7 +8,6 @@ import io.l1l2.cache.Invalidation;
 import io.l1l2.cache.TieredCache;
 import io.l1l2.it.Rig.TestNode;
 import io.l1l2.testkit.Interception;
-import java.lang.reflect.Member;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -14,7 +14,9 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -84,6 +86,27 @@ final class FallbackHandle<K, V> extends OpenHandle<K, V> implements FallbackWat
           "A handle cannot copy its value, and gives its fallback (logged once a minute)", failure);
     }
     return fallback;
+  }
+
+  /**
+   * Call it once the node has applied some changes. Returns null if the handle can give nothing
+   * older than those. Otherwise it hurries the handle, and returns a test for when that is so.
+   */
+  @Nullable BooleanSupplier catchUpWith(Predicate<String> changed) {
+    long since = entryClock.getAsLong();
+    BooleanSupplier earlierFetch = fetchesUnderWay(); // It may have read an input that has changed.
+    BooleanSupplier caughtUp =
+        () ->
+            closed
+                || isCurrent()
+                || entry.basis().knownAt() - since > 0
+                || !(earlierFetch.getAsBoolean() || reads.mayConcern(changed, key, entry));
+    if (caughtUp.getAsBoolean()) {
+      return null;
+    }
+    retryAtOnce();
+    keepCurrent();
+    return caughtUp;
   }
 
   @Override

@@ -10,6 +10,8 @@ import io.l1l2.cache.internal.lastgood.LastKnownGood;
 import io.l1l2.cache.internal.model.Addresses;
 import io.l1l2.cache.internal.model.CacheSpec;
 import io.l1l2.cache.internal.model.Entry;
+import io.l1l2.cache.internal.model.Freshness;
+import io.l1l2.cache.internal.model.Inputs;
 import io.l1l2.cache.internal.model.OnMiss;
 import io.l1l2.cache.internal.model.Snapshot;
 import io.l1l2.cache.internal.read.Answer;
@@ -21,6 +23,7 @@ import io.l1l2.cache.internal.read.Recording;
 import io.l1l2.cache.internal.read.UserReads;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +43,7 @@ public final class HandleReads<K, V> {
   private final Addresses<K> addresses;
   private final LastKnownGood<K, V> lastKnown;
   private final InputReads<K, V> inputs;
+  private final Freshness freshness;
 
   public HandleReads(
       CacheSpec<K, V> spec,
@@ -52,7 +56,9 @@ public final class HandleReads<K, V> {
       Renewals<K, V> renewals,
       Addresses<K> addresses,
       LastKnownGood<K, V> lastKnown,
-      InputReads<K, V> inputs) {
+      InputReads<K, V> inputs,
+      Freshness freshness) {
+    this.freshness = freshness;
     this.inputs = inputs;
     this.addresses = addresses;
     this.lastKnown = lastKnown;
@@ -88,10 +94,25 @@ public final class HandleReads<K, V> {
     return refresher.fetch(key, spec.loader());
   }
 
-  /** The newest value that this process has, current or not. It does no I/O. */
+  boolean isBypassed() {
+    return freshness.isBypassed();
+  }
+
+  /** Whether a change to a subject that passes the test may have outdated this entry of the key. */
+  boolean mayConcern(Predicate<String> changed, K key, Entry<V> entry) {
+    Inputs derivedFrom = entry.basis().inputs();
+    return addresses.of(key).dependsOn(changed)
+        || (derivedFrom != null && derivedFrom.mayDependOn(changed));
+  }
+
+  /**
+   * The newest value that this process has, current or not, unless it was cleared. It does no I/O.
+   */
   @Nullable Entry<V> lastInMemory(K key) {
     Entry<V> resident = local.peek(key);
-    return resident != null ? resident : lastKnown.peek(key);
+    return resident != null && !freshness.isSuspect(resident.basis())
+        ? resident
+        : lastKnown.peek(key);
   }
 
   /** The last known good value, once Redis has been asked for a newer one. */

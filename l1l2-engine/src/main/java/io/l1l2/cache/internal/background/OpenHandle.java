@@ -11,8 +11,10 @@ import io.l1l2.cache.internal.model.Entry;
 import io.l1l2.cache.internal.model.Snapshot;
 import io.l1l2.cache.internal.read.Answer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -37,10 +39,16 @@ abstract class OpenHandle<K, V> implements Watch<V> {
   private final NodeClock clock;
   private final Consumer<OpenHandle<K, V>> onClose;
   private final List<ChangeListener<V>> listeners = new ArrayList<>();
-  private int fetches;
+  private final List<Fetch> fetches = new ArrayList<>(1);
   private boolean changedSinceFetch;
   private long backoff;
   private long retryAt;
+
+  /** A read that this handle has under way. */
+  private static final class Fetch {
+    /** Whether L1 has had an entry since it began. Its own answer may then be the older one. */
+    boolean overtaken;
+  }
 
   /** What a cache's handles share. */
   record Parts<K, V>(
@@ -102,8 +110,14 @@ abstract class OpenHandle<K, V> implements Watch<V> {
   final void keepCurrent() {
     if (isCurrent()) {
       foundCurrent();
-    } else if (beginFetch()) {
-      var unused = reads.inBackground(key).whenComplete(this::endFetch);
+      return;
+    }
+    Fetch fetch = beginFetch();
+    if (fetch != null) {
+      var unused =
+          reads
+              .inBackground(key)
+              .whenComplete((answer, failure) -> endFetch(fetch, answer, failure));
     }
   }
 
@@ -126,9 +140,29 @@ abstract class OpenHandle<K, V> implements Watch<V> {
   final synchronized void adopt(Entry<V> found) {
     Entry<V> resident = local.peek(key);
     boolean newer = entry != resident && found.basis().knownAt() - entry.basis().knownAt() > 0;
-    if (found == resident || newer) {
+    if (found == resident) {
+      holdResident(found);
+    } else if (newer) {
       hold(found);
     }
+  }
+
+  /** Takes the entry that L1 has, or has just had. */
+  final synchronized void holdResident(Entry<V> resident) {
+    if (resident != entry) {
+      fetches.forEach(fetch -> fetch.overtaken = true);
+    }
+    hold(resident);
+  }
+
+  /** Tells, from now on, whether any of the fetches that are under way now still is. */
+  final synchronized BooleanSupplier fetchesUnderWay() {
+    List<Fetch> now = List.copyOf(fetches);
+    return () -> hasAny(now);
+  }
+
+  private synchronized boolean hasAny(List<Fetch> some) {
+    return !Collections.disjoint(fetches, some);
   }
 
   /** Takes an entry that is known to be the newest. */
@@ -140,34 +174,42 @@ abstract class OpenHandle<K, V> implements Watch<V> {
   }
 
   /** A load that a change has voided may hang for long, so the next one does not wait for it. */
-  private synchronized boolean beginFetch() {
-    boolean overtakes = changedSinceFetch && fetches < MAX_FETCHES && local.flight(key) == null;
-    if (closed || (fetches > 0 && !overtakes) || clock.real() - retryAt < 0) {
-      return false;
+  private synchronized @Nullable Fetch beginFetch() {
+    boolean overtakes =
+        changedSinceFetch && fetches.size() < MAX_FETCHES && local.flight(key) == null;
+    if (closed || (!fetches.isEmpty() && !overtakes) || clock.real() - retryAt < 0) {
+      return null;
     }
-    fetches++;
+    var fetch = new Fetch();
+    fetches.add(fetch);
     changedSinceFetch = false;
-    return true;
+    return fetch;
   }
 
-  private void endFetch(@Nullable Answer<K, V> answer, @Nullable Throwable failure) {
+  private void endFetch(Fetch fetch, @Nullable Answer<K, V> answer, @Nullable Throwable failure) {
     Entry<V> found = answer == null ? null : answer.entry();
-    if (found != null) {
-      adopt(found);
+    synchronized (this) {
+      if (found != null && !fetch.overtaken) {
+        adopt(found);
+      }
     }
     fetched(answer, failure);
     // A value that may not be cached counts as a failure, or it would be loaded without a pause.
-    boolean cacheable = found != null && found.lifetime.nanos() > 0;
+    boolean cacheable = found != null && found.lifetime.nanos() > 0 && !reads.isBypassed();
     synchronized (this) {
       backoff = cacheable ? 0 : Math.min(Math.max(2 * backoff, NodeThreads.TICK), LONGEST_BACKOFF);
       retryAt = clock.real() + backoff;
-      fetches--;
+      fetches.remove(fetch);
     }
   }
 
   /** A change shows that the source was written to, so it is worth trying at once. */
   final synchronized void changed() {
     changedSinceFetch = true;
+    retryAtOnce();
+  }
+
+  final synchronized void retryAtOnce() {
     retryAt = clock.real();
   }
 

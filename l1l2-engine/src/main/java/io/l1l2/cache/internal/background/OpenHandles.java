@@ -7,10 +7,14 @@ import io.l1l2.cache.internal.concurrent.NodeThreads;
 import io.l1l2.cache.internal.l1.LocalTier;
 import io.l1l2.cache.internal.model.Doubts;
 import io.l1l2.cache.internal.model.Entry;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One cache's open handles, by key. A watched key's entry is pinned in L1. */
 public final class OpenHandles<K, V> {
@@ -70,7 +74,7 @@ public final class OpenHandles<K, V> {
   void landed(K key, Entry<V> entry) {
     List<OpenHandle<K, V>> open = byKey.get(key);
     if (open != null) {
-      open.forEach(handle -> handle.hold(entry));
+      open.forEach(handle -> handle.holdResident(entry));
     }
   }
 
@@ -83,6 +87,42 @@ public final class OpenHandles<K, V> {
             open.forEach(OpenHandle::keepCurrent);
           });
     }
+  }
+
+  /**
+   * For each handle that may still give a value from before these changes, a test for the end of
+   * that.
+   */
+  public List<BooleanSupplier> catchUpWith(Predicate<String> changed) {
+    List<BooleanSupplier> lagging = new ArrayList<>();
+    for (List<OpenHandle<K, V>> open : byKey.values()) {
+      for (OpenHandle<K, V> handle : open) {
+        // The other kind never gives an entry that is not current.
+        BooleanSupplier caughtUp =
+            handle instanceof FallbackHandle<K, V> neverWaits
+                ? neverWaits.catchUpWith(changed)
+                : null;
+        if (caughtUp != null) {
+          lagging.add(caughtUp);
+        }
+      }
+    }
+    return lagging;
+  }
+
+  /**
+   * The entry that one of the key's handles gives although L1 no longer has it, if there is one.
+   */
+  public @Nullable Entry<V> leftOver(K key) {
+    Entry<V> resident = local.peek(key);
+    for (OpenHandle<K, V> handle : byKey.getOrDefault(key, List.of())) {
+      if (handle instanceof FallbackHandle<K, V> neverWaits
+          && neverWaits.age().isPresent()
+          && handle.entry != resident) {
+        return handle.entry;
+      }
+    }
+    return null;
   }
 
   public void tick() {

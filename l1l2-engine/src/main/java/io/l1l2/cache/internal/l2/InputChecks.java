@@ -72,7 +72,7 @@ public final class InputChecks {
     for (Question<?> question : derived) {
       List<Input> inputs = question.inputs(redis.keyspace());
       if (inputs != null) {
-        round.add(question, new Inputs(inputs, scopes));
+        round.add(question, new Inputs(inputs, true, scopes));
       }
     }
     return round.send();

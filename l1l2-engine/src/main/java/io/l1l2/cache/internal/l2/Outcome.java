@@ -1,40 +1,48 @@
 package io.l1l2.cache.internal.l2;
 
 import io.l1l2.bus.Position;
-import io.l1l2.cache.Invalidation;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@link Invalidation} that a writer gets. Few ask for the receipt, so it is made on demand.
+ * Whether Redis has acknowledged a write, and where. Few ask for the receipt, so it is made on
+ * demand.
  */
-public final class Outcome extends Invalidation {
-  public static final Invalidation QUEUED = new Outcome(null);
+public final class Outcome {
+  public static final Outcome QUEUED = new Outcome(0, null, 0);
 
-  private final @Nullable Supplier<String> receipt;
+  private final int shard;
+  private final @Nullable Position position;
 
-  private Outcome(@Nullable Supplier<String> receipt) {
-    this.receipt = receipt;
+  /** Tells apart the receipts of writes that have no one position. */
+  private final long random;
+
+  private Outcome(int shard, @Nullable Position position, long random) {
+    this.shard = shard;
+    this.position = position;
+    this.random = random;
   }
 
   /** Acknowledged at one position of one shard. */
-  public static Invalidation at(int shard, Position position) {
-    return new Outcome(Receipt.at(shard, position));
+  public static Outcome at(int shard, Position position) {
+    return new Outcome(shard, position, 0);
   }
 
   /** Acknowledged, in any number of shards. */
-  public static Invalidation acknowledged() {
-    return new Outcome(Receipt.anywhere());
+  public static Outcome acknowledged() {
+    return new Outcome(0, null, ThreadLocalRandom.current().nextLong());
   }
 
-  @Override
+  @SuppressWarnings("ReferenceEquality")
   public boolean isAcknowledged() {
-    return receipt != null;
+    return this != QUEUED;
   }
 
-  @Override
   public Optional<String> receipt() {
-    return Optional.ofNullable(receipt).map(Supplier::get);
+    if (!isAcknowledged()) {
+      return Optional.empty();
+    }
+    return Optional.of(position == null ? Receipt.anywhere(random) : Receipt.at(shard, position));
   }
 }

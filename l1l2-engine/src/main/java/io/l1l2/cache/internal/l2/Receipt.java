@@ -2,10 +2,9 @@ package io.l1l2.cache.internal.l2;
 
 import io.l1l2.bus.Position;
 import java.util.HexFormat;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,13 +18,17 @@ public record Receipt(String text, int shard, @Nullable Position position) {
           Pattern.quote(FORMAT)
               + "(?:[0-9a-f]{16}|(\\d{1,3})\\.(\\d{1,3}-[0-9a-f]{16}\\.\\d{1,15}\\.[0-9a-f]{16}))");
 
-  static Supplier<String> at(int shard, Position position) {
-    return () -> FORMAT + shard + "." + position.text().replace(' ', '.');
+  static String at(int shard, Position position) {
+    return FORMAT + shard + "." + position.text().replace(' ', '.');
   }
 
-  static Supplier<String> anywhere() {
-    long random = ThreadLocalRandom.current().nextLong();
-    return () -> FORMAT + HexFormat.of().toHexDigits(random);
+  static String anywhere(long random) {
+    return FORMAT + HexFormat.of().toHexDigits(random);
+  }
+
+  /** The shards that the write may be in, out of so many. */
+  public IntStream shards(int count) {
+    return position == null ? IntStream.range(0, count) : IntStream.of(shard);
   }
 
   public static Receipt parse(String text, int shards) {

@@ -78,7 +78,12 @@ public final class RedisLink implements Link {
     this.clock = clock;
     var busSettings =
         new BusSettings(
-            keyspace, settings.heartbeat(), settings.redisTimeout(), settings.logLength(), clock);
+            keyspace,
+            settings.heartbeat(),
+            settings.redisTimeout(),
+            settings.logLength(),
+            clock,
+            settings.nodeName());
     bus = new InvalidationBus(connector, busSettings, listener, threads.timer, threads.heartbeat);
     Scripts scripts = Scripts.on(bus);
     var leases = new Leases(scripts.lease(), settings.leaseTime(), clock);
@@ -90,6 +95,11 @@ public final class RedisLink implements Link {
   /** The bus, for a module with scripts of its own. */
   public InvalidationBus bus() {
     return bus;
+  }
+
+  /** Whether the invalidation still waits to be replayed. */
+  public boolean isQueued(InvalidationRequest request) {
+    return redis.replay().holds(request);
   }
 
   @Override
@@ -167,12 +177,9 @@ public final class RedisLink implements Link {
     if (honouredReceipts.getIfPresent(receipt.text()) != null) {
       return completedFuture(null);
     }
-    IntStream shards =
-        receipt.position() == null
-            ? IntStream.range(0, keyspace.shards())
-            : IntStream.of(receipt.shard());
     return CompletableFuture.allOf(
-            shards
+            receipt
+                .shards(keyspace.shards())
                 .mapToObj(shard -> catchUp(shard, receipt.position()))
                 .toArray(CompletableFuture[]::new))
         .thenRun(() -> honouredReceipts.put(receipt.text(), true));
@@ -209,6 +216,7 @@ public final class RedisLink implements Link {
   public void flushAndStop() {
     try {
       redis.leases().releaseAll();
+      bus.presence().leave();
       flush();
     } finally {
       bus.close();

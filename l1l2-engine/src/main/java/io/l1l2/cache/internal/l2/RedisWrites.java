@@ -6,7 +6,6 @@ import io.l1l2.bus.Position;
 import io.l1l2.bus.Reply;
 import io.l1l2.bus.Request;
 import io.l1l2.cache.CachePolicy;
-import io.l1l2.cache.Invalidation;
 import io.l1l2.cache.internal.model.Address;
 import io.l1l2.cache.internal.model.CacheSpec;
 import io.l1l2.cache.internal.model.Lifetime;
@@ -190,7 +189,7 @@ final class RedisWrites implements RemoteWrites {
   }
 
   private WriteReply meaningOf(Reply reply, Address address) {
-    Invalidation outcome = Outcome.at(address.shard(), reply.head());
+    Outcome outcome = Outcome.at(address.shard(), reply.head());
     StoredAt stored = Replies.storedAt(reply);
     if (stored != null) {
       return new WriteReply.Stored(outcome, stored);

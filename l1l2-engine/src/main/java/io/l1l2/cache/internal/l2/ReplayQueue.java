@@ -60,6 +60,11 @@ final class ReplayQueue {
     return shard.size > 0 && shard.covers(address);
   }
 
+  /** Whether this invalidation, or one that has taken its place, is still waiting. */
+  boolean holds(InvalidationRequest item) {
+    return shards.get(item.shard()).holds(item.subject());
+  }
+
   int size() {
     return shards.stream().mapToInt(shard -> shard.size).sum();
   }
@@ -118,6 +123,13 @@ final class ReplayQueue {
     synchronized boolean covers(Address address) {
       return wider.containsKey(Subjects.SHARD)
           || address.dependsOn(subject -> groupOf(subject).containsKey(subject));
+    }
+
+    synchronized boolean holds(String subject) {
+      return wider.containsKey(Subjects.SHARD)
+          || groupOf(subject).containsKey(subject)
+          || (Subjects.kind(subject) == Subjects.ENTRY
+              && wider.containsKey(Subjects.cache(Subjects.cacheOf(subject))));
     }
 
     synchronized List<InvalidationRequest> items() {

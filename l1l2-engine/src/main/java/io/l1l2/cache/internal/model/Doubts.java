@@ -68,6 +68,18 @@ public final class Doubts {
     }
   }
 
+  /**
+   * Makes suspect each derived value whose inputs are not all known. No change does that by itself.
+   */
+  public void doubtUnknownInputs() {
+    doubt(next -> inputs.unknown.doubtedAt = next);
+  }
+
+  /** Makes the next hit of every entry ask {@link Freshness} again. */
+  public void recheckAll() {
+    doubt(next -> {});
+  }
+
   private boolean isTracked(int slot) {
     return (tracked.get(slot / Long.SIZE) & (1L << (slot % Long.SIZE))) != 0;
   }

@@ -8,12 +8,21 @@ import org.jspecify.annotations.Nullable;
 public final class Freshness {
   private final Doubts doubts;
   private final Confirmations confirmations;
+  private final FleetTerms terms;
+  private final String cache;
   private final long localTtl;
   private final long staleWindow;
   private final boolean refreshAhead;
   private final AtomicLong clearedAt = new AtomicLong();
 
-  public Freshness(CachePolicy policy, Doubts doubts, Confirmations confirmations) {
+  public Freshness(
+      String escapedName,
+      CachePolicy policy,
+      Doubts doubts,
+      Confirmations confirmations,
+      FleetTerms terms) {
+    cache = escapedName;
+    this.terms = terms;
     this.doubts = doubts;
     this.confirmations = confirmations;
     localTtl = confirmations.trustFor(policy).toNanos();
@@ -54,8 +63,16 @@ public final class Freshness {
     return clearedAt.get() > basis.stamp() || doubts.hasDoubtedTag(basis);
   }
 
+  /** Whether an operator has switched the cache off for now. */
+  public boolean isBypassed() {
+    return terms.isBypassed(cache);
+  }
+
   public boolean isSuspect(Basis basis) {
-    return isCleared(basis) || doubts.hasDoubtedShard(basis) || basis.hasChangedInput();
+    return isCleared(basis)
+        || doubts.hasDoubtedShard(basis)
+        || basis.hasChangedInput()
+        || isBypassed();
   }
 
   /**
@@ -86,7 +103,7 @@ public final class Freshness {
    * Until when no acknowledged invalidation can be overdue, given that the basis is not suspect.
    */
   public long trustedUntil(Basis basis) {
-    return currentAt(basis) + localTtl;
+    return currentAt(basis) + Math.min(localTtl, terms.trustLimit());
   }
 
   /** Until when a read gets the value without waiting, as far as its own age goes. */

@@ -24,6 +24,9 @@ public final class InputScopes {
   private final Cache<String, Scope> bySubject =
       Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
 
+  /** The scope of every value whose inputs are not all known. */
+  final Scope unknown = new Scope();
+
   /** Spares a look into the map to the writes of a node that has no derived values. */
   private volatile boolean used;
 

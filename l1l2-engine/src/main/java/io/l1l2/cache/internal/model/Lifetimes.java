@@ -52,8 +52,8 @@ public final class Lifetimes<V> {
 
   /** The lifetime of a written value. One that may be older than another's lives only briefly. */
   public Lifetime ofWritten(long bornAt, long ttl, boolean mayBeOutdated) {
-    return of(
-        bornAt, mayBeOutdated ? Math.min(ttl, policy.localTtl().toNanos()) : ttl, 0, mayBeOutdated);
+    Lifetime full = of(bornAt, ttl, 0, false);
+    return mayBeOutdated ? briefly(full) : full;
   }
 
   /**

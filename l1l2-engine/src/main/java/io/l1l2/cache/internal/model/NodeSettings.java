@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What {@link TieredCachesBuilder} collected. With no connector, the node is local-only. The log
- * length and the queue limit are per shard.
+ * length and the queue limit are per shard. The name is escaped, and a node that is not listed
+ * stays out of the roster.
  */
 public record NodeSettings(
     @Nullable Connector connector,
@@ -27,4 +28,6 @@ public record NodeSettings(
     long localMaximumBytes,
     @Nullable LongSupplier clock,
     boolean coarseClock,
-    @Nullable Path snapshotDirectory) {}
+    @Nullable Path snapshotDirectory,
+    String nodeName,
+    boolean listed) {}

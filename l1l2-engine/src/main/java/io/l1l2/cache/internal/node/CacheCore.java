@@ -15,6 +15,8 @@ import io.l1l2.cache.internal.background.Sweeper;
 import io.l1l2.cache.internal.background.WarmUp;
 import io.l1l2.cache.internal.concurrent.Lifecycle;
 import io.l1l2.cache.internal.concurrent.NodeThreads;
+import io.l1l2.cache.internal.fleet.Holding;
+import io.l1l2.cache.internal.fleet.Holdings;
 import io.l1l2.cache.internal.l1.LocalTier;
 import io.l1l2.cache.internal.l2.Link;
 import io.l1l2.cache.internal.l2.NoRedis;
@@ -61,6 +63,7 @@ final class CacheCore<K, V> {
   final InvalidationListeners<K> listeners;
   final LastKnownGood<K, V> lastKnown;
   final StandIns<K, V> standIns;
+  final OpenHandles<K, V> handles;
 
   /** Takes the cache off its node. */
   final Runnable withdraw;
@@ -76,7 +79,7 @@ final class CacheCore<K, V> {
   private final UserReads<K, V> reads;
   private final Results<K, V> results;
   private final Renewals<K, V> renewals;
-  private final OpenHandles<K, V> handles;
+  private final Freshness freshness;
   private final WarmUp<K, V> warmUp;
 
   CacheCore(NodeParts node, CacheSpec<K, V> spec, Runnable withdraw) {
@@ -89,7 +92,8 @@ final class CacheCore<K, V> {
     Lifecycle lifecycle = node.lifecycle();
 
     addresses = new Addresses<>(spec, node.keyspace(), node.doubts());
-    var freshness = new Freshness(policy, node.doubts(), node.link());
+    freshness =
+        new Freshness(addresses.escapedName(), policy, node.doubts(), node.link(), node.terms());
     var lifetimes = new Lifetimes<>(spec);
     counters = new Counters(spec.name(), node.settings(), node.telemetry());
     hotKeys = new HotKeys<>(clock);
@@ -133,9 +137,9 @@ final class CacheCore<K, V> {
             clock,
             lifecycle);
 
-    callers = new Callers(threads, clock, node.observations());
+    callers = new Callers(threads, clock, node.observations(), freshness);
     inputs = new InputReads<>(addresses, local, freshness, node.doubts(), clock);
-    lastKnown = lastKnownGood(freshness, remote.lastValues());
+    lastKnown = lastKnownGood(remote.lastValues());
     standIns =
         new StandIns<>(
             spec, lastKnown, local, freshness, misses, callers, counters, clock, lifecycle);
@@ -148,7 +152,7 @@ final class CacheCore<K, V> {
     var handleReads =
         new HandleReads<>(
             spec, local, reads, refresher, callers, threads, clock, renewals, addresses, lastKnown,
-            inputs);
+            inputs, freshness);
     var auditor =
         new Auditor<>(spec, addresses, local, freshness, misses, callers, counters, threads, clock);
     var sweeper =
@@ -187,7 +191,7 @@ final class CacheCore<K, V> {
     meters.publish(local::size);
   }
 
-  private LastKnownGood<K, V> lastKnownGood(Freshness freshness, RemoteLastValues<V> remote) {
+  private LastKnownGood<K, V> lastKnownGood(RemoteLastValues<V> remote) {
     if (spec.policy().lastKnownGoodAge().isZero()) {
       return LastKnownGood.off();
     }
@@ -223,6 +227,10 @@ final class CacheCore<K, V> {
     return new BlockingView<>(
         this, spec, demand, hits, callers, reads, results, writes, handles, warmUp, hotKeys,
         renewals, async);
+  }
+
+  Holding holding(String subject) {
+    return new Holdings<>(addresses, local, handles, freshness, node.clock()).of(subject);
   }
 
   CacheStats stats() {

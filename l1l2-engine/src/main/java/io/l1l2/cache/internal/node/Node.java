@@ -5,12 +5,17 @@ import io.l1l2.bus.Keyspace;
 import io.l1l2.bus.NodeClock;
 import io.l1l2.bus.UpkeepThread;
 import io.l1l2.cache.Invalidation;
+import io.l1l2.cache.NodeInfo;
 import io.l1l2.cache.Target;
 import io.l1l2.cache.TieredCache;
 import io.l1l2.cache.TieredCaches;
 import io.l1l2.cache.internal.concurrent.CoarseClock;
 import io.l1l2.cache.internal.concurrent.Lifecycle;
 import io.l1l2.cache.internal.concurrent.NodeThreads;
+import io.l1l2.cache.internal.fleet.Alone;
+import io.l1l2.cache.internal.fleet.Fleet;
+import io.l1l2.cache.internal.fleet.RedisFleet;
+import io.l1l2.cache.internal.fleet.Settlings;
 import io.l1l2.cache.internal.keys.CodedKeys;
 import io.l1l2.cache.internal.keys.TextKeyedCache;
 import io.l1l2.cache.internal.l1.ByteBudget;
@@ -24,6 +29,7 @@ import io.l1l2.cache.internal.metrics.Observations;
 import io.l1l2.cache.internal.metrics.Telemetry;
 import io.l1l2.cache.internal.model.CacheSpec;
 import io.l1l2.cache.internal.model.Doubts;
+import io.l1l2.cache.internal.model.FleetTerms;
 import io.l1l2.cache.internal.model.NodeSettings;
 import io.l1l2.cache.internal.model.RecentChanges;
 import io.l1l2.cache.internal.names.Subjects;
@@ -31,6 +37,7 @@ import io.l1l2.cache.internal.read.Demand;
 import io.l1l2.cache.internal.write.Invalidator;
 import io.l1l2.cache.internal.write.RecentWriters;
 import java.util.Collection;
+import java.util.List;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -42,7 +49,7 @@ public final class Node {
   private final NodeThreads threads = new NodeThreads();
   private final Lifecycle lifecycle;
   private final Link link;
-  private final NodeParts parts;
+  final NodeParts parts;
   private final Targets targets;
 
   public Node(NodeSettings settings) {
@@ -73,7 +80,23 @@ public final class Node {
                 router::doubtShard,
                 doubts.inputs,
                 caches::currentAt);
-    var invalidator = new Invalidator(link, keyspace, recent, lifecycle, writers, doubts);
+    var terms = new FleetTerms(clock);
+    var settlings = new Settlings(caches, doubts, threads, lifecycle);
+    Fleet fleet =
+        link instanceof RedisLink redis
+            ? new RedisFleet(
+                redis,
+                settings,
+                caches,
+                settlings,
+                terms,
+                doubts,
+                threads.workers,
+                clock,
+                lifecycle,
+                counters.foreignData)
+            : new Alone(settlings);
+    var invalidator = new Invalidator(link, keyspace, recent, lifecycle, writers, doubts, fleet);
     targets = new Targets(caches, keyspace, invalidator, router);
     var budget = new ByteBudget(settings.localMaximumBytes());
     counters.gauge("l1l2.local.bytes", budget::used);
@@ -92,7 +115,9 @@ public final class Node {
             observations,
             link,
             invalidator,
-            budget);
+            budget,
+            fleet,
+            terms);
 
     threads.timer.repeat(NodeThreads.TICK, link::renewLeases);
     threads.maintenance.repeat(NodeThreads.TICK, link::replayInvalidations);
@@ -118,6 +143,7 @@ public final class Node {
 
   /** Adds a cache, and returns what its user gets. */
   public <K, V> TieredCache<K, V> add(CacheSpec<K, V> spec) {
+    parts.fleet().defined(spec.policy().localTtl());
     if (spec.keyCodec().agreesWithEquals()) {
       return add(spec, cache -> cache);
     }
@@ -157,6 +183,10 @@ public final class Node {
   public CompletableFuture<Void> catchUp(String receipt) {
     lifecycle.ensureOpen();
     return link.catchUp(Receipt.parse(receipt, parts.keyspace().shards()));
+  }
+
+  public List<NodeInfo> nodes() {
+    return parts.fleet().nodes();
   }
 
   public LinkState linkState() {

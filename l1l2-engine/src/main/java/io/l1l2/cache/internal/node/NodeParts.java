@@ -4,12 +4,14 @@ import io.l1l2.bus.Keyspace;
 import io.l1l2.bus.NodeClock;
 import io.l1l2.cache.internal.concurrent.Lifecycle;
 import io.l1l2.cache.internal.concurrent.NodeThreads;
+import io.l1l2.cache.internal.fleet.Fleet;
 import io.l1l2.cache.internal.l1.ByteBudget;
 import io.l1l2.cache.internal.l2.Link;
 import io.l1l2.cache.internal.metrics.NodeCounters;
 import io.l1l2.cache.internal.metrics.Observations;
 import io.l1l2.cache.internal.metrics.Telemetry;
 import io.l1l2.cache.internal.model.Doubts;
+import io.l1l2.cache.internal.model.FleetTerms;
 import io.l1l2.cache.internal.model.NodeSettings;
 import io.l1l2.cache.internal.model.RecentChanges;
 import io.l1l2.cache.internal.write.Invalidator;
@@ -30,4 +32,6 @@ record NodeParts(
     Observations observations,
     Link link,
     Invalidator invalidator,
-    ByteBudget budget) {}
+    ByteBudget budget,
+    Fleet fleet,
+    FleetTerms terms) {}

@@ -1,20 +1,26 @@
 package io.l1l2.cache.internal.node;
 
 import io.l1l2.cache.TieredCache;
+import io.l1l2.cache.internal.fleet.Holding;
+import io.l1l2.cache.internal.fleet.LocalCaches;
 import io.l1l2.cache.internal.l2.InputChecks;
 import io.l1l2.cache.internal.model.Input;
 import io.l1l2.cache.internal.names.Subjects;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A node's caches, by their name as it stands in subjects. */
-final class OpenCaches {
+final class OpenCaches implements LocalCaches {
   /** A cache's parts, and what its user holds. */
   private record Open(CacheCore<?, ?> core, TieredCache<?, ?> view) {}
 
@@ -40,6 +46,20 @@ final class OpenCaches {
   OptionalLong currentAt(Input input) {
     CacheCore<?, ?> cache = get(Subjects.cacheOf(input.address().subject()));
     return cache == null ? OptionalLong.empty() : cache.inputs.currentAt(input);
+  }
+
+  @Override
+  public List<BooleanSupplier> catchUpHandles(Predicate<String> changed) {
+    List<BooleanSupplier> lagging = new ArrayList<>();
+    forEach(cache -> lagging.addAll(cache.handles.catchUpWith(changed)));
+    return lagging;
+  }
+
+  @Override
+  public Holding holding(String subject) {
+    CacheCore<?, ?> cache =
+        Subjects.kind(subject) == Subjects.ENTRY ? get(Subjects.cacheOf(subject)) : null;
+    return cache == null ? Holding.none(Holding.State.UNDEFINED, false) : cache.holding(subject);
   }
 
   void forEach(Consumer<CacheCore<?, ?>> action) {

@@ -5,6 +5,7 @@ import io.l1l2.cache.BulkLoader;
 import io.l1l2.cache.internal.concurrent.CallersContext;
 import io.l1l2.cache.internal.concurrent.NodeThreads;
 import io.l1l2.cache.internal.metrics.Observations;
+import io.l1l2.cache.internal.model.Freshness;
 import io.l1l2.cache.internal.model.OnMiss;
 import org.jspecify.annotations.Nullable;
 
@@ -13,8 +14,11 @@ public final class Callers {
   private final NodeThreads threads;
   private final NodeClock clock;
   private final Observations observations;
+  private final Freshness freshness;
 
-  public Callers(NodeThreads threads, NodeClock clock, Observations observations) {
+  public Callers(
+      NodeThreads threads, NodeClock clock, Observations observations, Freshness freshness) {
+    this.freshness = freshness;
     this.threads = threads;
     this.clock = clock;
     this.observations = observations;
@@ -56,7 +60,8 @@ public final class Callers {
       Demand demand,
       @Nullable BulkLoader<K, V> loader,
       CallersContext context) {
+    Demand inForce = demand.usesCache() && freshness.isBypassed() ? new Demand.Bypassing() : demand;
     return new Caller<>(
-        style, onMiss, demand, loader, threads, clock, observations.current(), context);
+        style, onMiss, inForce, loader, threads, clock, observations.current(), context);
   }
 }

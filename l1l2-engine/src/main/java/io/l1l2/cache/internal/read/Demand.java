@@ -63,6 +63,19 @@ public sealed interface Demand {
     }
   }
 
+  /** Any read of a bypassed cache. Its value may go to a handle, so it is kept apart as usual. */
+  record Bypassing() implements Demand {
+    @Override
+    public boolean accepts(Lifetime lifetime, long startedAt) {
+      return false;
+    }
+
+    @Override
+    public boolean usesCache() {
+      return false;
+    }
+  }
+
   /** A loader's read, which does not take a value that a refresh has replaced. */
   record AsInput(Demand otherwise) implements Demand {
     @Override

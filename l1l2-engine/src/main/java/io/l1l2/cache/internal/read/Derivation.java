@@ -31,25 +31,28 @@ final class Derivation {
     boolean complete = !incomplete;
     Map<String, Input> all = new LinkedHashMap<>();
     for (Reading reading : readings) {
-      complete &= reading.isOf(node) && reading.isAnswered();
-      Reading.Seen value = reading.seen();
-      if (reading.isOf(node)) {
-        complete &=
-            add(
-                new Input(reading.address, value == null ? Entry.NO_VERSION : value.version()),
-                all);
+      if (!reading.isOf(node)) {
+        complete = false;
+        continue;
       }
-      if (value != null && reading.isOf(node)) {
+      Reading.Seen value = reading.seen();
+      complete &= reading.isAnswered();
+      complete &=
+          add(new Input(reading.address, value == null ? Entry.NO_VERSION : value.version()), all);
+      if (value != null) {
         seen.add(value);
-        Inputs deeper = value.basis().inputs();
-        for (Input input : deeper == null ? List.<Input>of() : deeper.list()) {
+      }
+      Inputs deeper = value == null ? null : value.basis().inputs();
+      if (deeper != null) {
+        complete &= deeper.isComplete();
+        for (Input input : deeper.list()) {
           complete &= add(input, all);
         }
       }
     }
     vouched = complete;
     try {
-      inputs = new Inputs(all.values(), node.inputs);
+      inputs = new Inputs(all.values(), complete, node.inputs);
     } finally {
       Reference.reachabilityFence(readings); // They hold the scopes until the inputs do.
     }

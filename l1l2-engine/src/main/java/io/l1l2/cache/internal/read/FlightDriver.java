@@ -308,7 +308,7 @@ public final class FlightDriver<K, V> {
       } else {
         V value = loaded.values().get(index);
         Runnable land =
-            caller.demand.usesCache()
+            caller.demand.usesCache() || caller.demand instanceof Demand.Bypassing
                 ? () -> landing.loaded(flight, value, loaded.nanos(), loaded.inputs())
                 : () -> landing.loadedForCallerAlone(flight, value, loaded.nanos());
         guarded(List.of(flight), () -> caller.context.run(land)).run();

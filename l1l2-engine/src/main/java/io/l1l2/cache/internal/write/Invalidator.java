@@ -36,6 +36,7 @@ public final class Invalidator {
   private final Lifecycle lifecycle;
   private final RecentWriters writers;
   private final Doubts doubts;
+  private final Everywhere everywhere;
 
   public Invalidator(
       Link link,
@@ -43,7 +44,9 @@ public final class Invalidator {
       RecentChanges recent,
       Lifecycle lifecycle,
       RecentWriters writers,
-      Doubts doubts) {
+      Doubts doubts,
+      Everywhere everywhere) {
+    this.everywhere = everywhere;
     this.doubts = doubts;
     this.writers = writers;
     this.link = link;
@@ -63,7 +66,7 @@ public final class Invalidator {
   public CompletableFuture<Invalidation> send(List<Item> items) {
     lifecycle.ensureOpen();
     if (items.isEmpty()) {
-      return completedFuture(Outcome.acknowledged());
+      return completedFuture(new WriteResult(Outcome.acknowledged(), List.of(), everywhere));
     }
     List<InvalidationRequest> requests = new ArrayList<>(items.size());
     for (Item item : items) {
@@ -81,7 +84,7 @@ public final class Invalidator {
                   reply -> {
                     writers.ended(item.request(), reply.outcome().isAcknowledged());
                     forget(item);
-                    return reply.outcome();
+                    return new WriteResult(reply.outcome(), requests, everywhere);
                   }));
     }
     if (outcomes.size() == 1) {
@@ -90,9 +93,17 @@ public final class Invalidator {
     return CompletableFuture.allOf(outcomes.toArray(CompletableFuture[]::new))
         .thenApply(
             all ->
-                outcomes.stream().allMatch(outcome -> outcome.join().isAcknowledged())
-                    ? Outcome.acknowledged()
-                    : Outcome.QUEUED);
+                new WriteResult(
+                    outcomes.stream().allMatch(outcome -> outcome.join().isAcknowledged())
+                        ? Outcome.acknowledged()
+                        : Outcome.QUEUED,
+                    requests,
+                    everywhere));
+  }
+
+  /** What the writer of one key is told. */
+  Invalidation resultOf(Item item, Outcome outcome) {
+    return new WriteResult(outcome, List.of(item.request()), everywhere);
   }
 
   /** Ends a write whose request has had its reply. */

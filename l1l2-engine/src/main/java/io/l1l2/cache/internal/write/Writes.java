@@ -107,10 +107,10 @@ public final class Writes<K, V> {
     } catch (Throwable e) {
       return invalidateAll(List.of(key)).thenCompose(done -> failedFuture(e));
     }
-    if (!remote.ordersWrites() && values.isOutdatedInL1(key, value)) {
-      return completedFuture(Outcome.acknowledged());
-    }
     Invalidator.Item item = item(key, address.subject(), value.version());
+    if (!remote.ordersWrites() && values.isOutdatedInL1(key, value)) {
+      return completedFuture(invalidator.resultOf(item, Outcome.acknowledged()));
+    }
     if (value.ttl() == 0 || !remote.ordersWrites()) {
       return announced(item, remote::putNothing)
           .thenCompose(reply -> afterRemoval(key, address, value, item, reply));
@@ -134,7 +134,7 @@ public final class Writes<K, V> {
                   && values.landStored(
                       flight, value, requireNonNull(lifetime.get()), stored.at())) {
                 invalidator.replaced(item);
-                return completedFuture(reply.outcome());
+                return completedFuture(invalidator.resultOf(item, reply.outcome()));
               }
               values.landNothing(flight);
               return afterRemoval(key, address, value, item, reply);
@@ -151,7 +151,7 @@ public final class Writes<K, V> {
         || (reply instanceof WriteReply.Queued && value.version().isEmpty())) {
       values.landUnshared(values.watchForChanges(key, address), value);
     }
-    return fillIfLeased(key, address, value, reply);
+    return fillIfLeased(key, address, value, item, reply);
   }
 
   /**
@@ -190,7 +190,7 @@ public final class Writes<K, V> {
         invalidator.forget(end);
       }
     }
-    return new Written<>(written, fillIfLeased(key, address, value, ended).join());
+    return new Written<>(written, fillIfLeased(key, address, value, beginning, ended).join());
   }
 
   /** Sends a write, which the node is not to mistake for another writer's. */
@@ -210,9 +210,10 @@ public final class Writes<K, V> {
   }
 
   private CompletableFuture<Invalidation> fillIfLeased(
-      K key, Address address, NewValue<V> value, WriteReply reply) {
+      K key, Address address, NewValue<V> value, Invalidator.Item item, WriteReply reply) {
+    Invalidation result = invalidator.resultOf(item, reply.outcome());
     return reply instanceof WriteReply.Leased leased
-        ? values.fill(key, address, value, leased.lease()).thenApply(filled -> reply.outcome())
-        : completedFuture(reply.outcome());
+        ? values.fill(key, address, value, leased.lease()).thenApply(filled -> result)
+        : completedFuture(result);
   }
 }

@@ -30,7 +30,7 @@ public final class ReceiptFuzzer {
     }
     assertThat(receipt.shard()).isBetween(0, SHARDS - 1);
     if (receipt.position() != null) {
-      Receipt again = Receipt.parse(Receipt.at(receipt.shard(), receipt.position()).get(), SHARDS);
+      Receipt again = Receipt.parse(Receipt.at(receipt.shard(), receipt.position()), SHARDS);
       assertThat(again.position()).isEqualTo(receipt.position());
     }
   }
