@@ -42,7 +42,7 @@ local function append(text)
   shard.seq = shard.seq + 1
   shard.position = string.format('%s %d %s', shard.id, shard.seq, mint())
   local header = shard.position .. ' ' .. shard.generation .. ' ' .. previous
-  local record = header .. '\n' .. text
+  local record = header .. '\n' .. text .. string.format('\nr::1 %d', now) .. string.match(ARGV[1], ' .*')
   shard.hadNoLog = inspect('RPUSH', LOG_KEY, record) == 1 or shard.hadNoLog
   redis.call('SET', HEAD_KEY, header)
   if shard.seq % TRIM_EVERY == 0 then
