@@ -34,7 +34,11 @@ public final class Noticeboard {
     switchesKey = keyspace.prefix(0) + "b1";
   }
 
-  /** A line for each node, under its id. */
+  /**
+   * A line for each node, under its id. Its text starts with the number of the renewal. A line
+   * whose name starts with "?" stands for the nodes that may be missing, as {@code sync.lua}
+   * explains.
+   */
   public CompletableFuture<List<Notice>> roster() {
     return get(rosterKeys);
   }
@@ -49,8 +53,13 @@ public final class Noticeboard {
   }
 
   /** The request that renews a node's line, for {@code sync.lua}. */
-  Request renewal(String id, long keepMillis, String text) {
-    return request(List.of(rosterKeyOf(id), switchesKey), id, Long.toString(keepMillis), text);
+  Request renewal(String id, long keepMillis, String text, boolean listedBefore) {
+    return request(
+        List.of(rosterKeyOf(id), switchesKey),
+        id,
+        Long.toString(keepMillis),
+        text,
+        listedBefore ? "+" : "");
   }
 
   CompletableFuture<?> strikeOff(String id) {

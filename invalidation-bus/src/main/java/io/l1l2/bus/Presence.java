@@ -37,6 +37,8 @@ public final class Presence {
   private String sent = "";
   private String seen = "";
   private long sentAt;
+  private long renewals;
+  private boolean listedBefore;
   private boolean restsABeat;
 
   Presence(Noticeboard board, String id, BusSettings settings) {
@@ -87,7 +89,7 @@ public final class Presence {
     }
     sent = text;
     sentAt = now;
-    return board.renewal(id, keepMillis, text);
+    return board.renewal(id, keepMillis, ++renewals + " " + text, listedBefore);
   }
 
   /**
@@ -100,6 +102,7 @@ public final class Presence {
       restsABeat = true;
       hurried = true;
     } else if (node != null) {
+      listedBefore = true;
       node.listed(sent, Notice.allIn(reply.body(), reply.serverMillis()));
     }
   }

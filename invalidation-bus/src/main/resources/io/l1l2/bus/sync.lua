@@ -7,8 +7,9 @@
 -- Reply: "+" and the next records, each after a NUL; or "?" if the log cannot continue from there.
 --
 -- Now and then a second request renews the node's line in the roster.
--- Request: the node's id, how long to keep the line, and its text. Its keys are the node's part of the
--- roster, and the switches.
+-- Request: the node's id, how long to keep the line, its text, and "+" if the node has been listed
+-- before. Its keys are the node's part of the roster, and the switches. If such a node's line is
+-- gone, others may be missing too, so it leaves a copy named "?<id>" that stands for them.
 -- Reply: the switches.
 
 local PAGE = 1024
@@ -25,7 +26,10 @@ end
 
 return serve(function(_, k, a, argCount)
   if argCount > 1 then
-    setLine(KEYS[k + 1], ARGV[a + 1], ARGV[a + 2], ARGV[a + 3])
+    local id, millis, text = ARGV[a + 1], ARGV[a + 2], ARGV[a + 3]
+    if not setLine(KEYS[k + 1], id, millis, text) and ARGV[a + 4] == '+' then
+      setLine(KEYS[k + 1], '?' .. id, millis, text)
+    end
     return inspect('GET', KEYS[k + 2]) or ''
   end
   local cursor = ARGV[a + 1]

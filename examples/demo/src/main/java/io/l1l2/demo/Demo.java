@@ -1,11 +1,11 @@
 package io.l1l2.demo;
 
-import io.l1l2.cache.NodeInfo;
-import io.l1l2.cache.Propagation;
-import io.l1l2.testkit.ChildJvm;
 import static java.util.stream.Collectors.joining;
 
 import io.l1l2.cache.Invalidation;
+import io.l1l2.cache.NodeInfo;
+import io.l1l2.cache.Propagation;
+import io.l1l2.testkit.ChildJvm;
 import io.l1l2.testkit.FaultProxy;
 import io.l1l2.testkit.RedisServer;
 import java.time.Duration;
@@ -75,6 +75,11 @@ public final class Demo {
     step("Steady state", "Every read is answered inside its own process.", STEP, () -> {});
     step("A flips a flag", "A Pub/Sub message tells B and C.", STEP, this::flip);
     step(
+        "A flips the flag, and waits for the fleet",
+        "Each node in the roster confirms that the old value is gone.",
+        STEP,
+        this::flipEverywhere);
+    step(
         "C loses all Pub/Sub messages, and A flips the flag again",
         "C finds the change in Redis's change log at its next heartbeat (every 250 ms).",
         STEP,
@@ -102,15 +107,10 @@ public final class Demo {
     step("A flips the flag once more", "All is as before the outage.", STEP, this::flip);
     try (var d = ChildJvm.start(Bystander.class, "D", redis.uri())) {
       d.receive();
-      step(
-          "D joins in a process of its own, and A flips the flag and waits for the fleet",
-          "Each node in the roster confirms that the old value is gone.",
-          STEP,
-          this::flipEverywhere);
       d.pause();
       step(
-          "D is frozen with SIGSTOP, and A flips the flag and waits again",
-          "D cannot answer, so it is waited out: after 5 s it trusts nothing that it has.",
+          "A fourth node, D, joins and is frozen with SIGSTOP. A flips the flag and waits for the fleet",
+          "D is waited out for 5 s, as is any node that may still be unlisted after the restart.",
           STEP,
           this::flipEverywhere);
       showRoster();

@@ -1,7 +1,7 @@
 package io.l1l2.demo;
 
-import io.l1l2.cache.NodeInfo;
 import io.l1l2.cache.Invalidation;
+import io.l1l2.cache.NodeInfo;
 import io.l1l2.cache.NodeStats;
 import io.l1l2.cache.TieredCache;
 import io.l1l2.cache.TieredCaches;

@@ -1,11 +1,11 @@
 package io.l1l2.it.history;
 
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -117,20 +117,20 @@ final class Checker {
     private final Peer peer;
     private final long confirmed;
     private final boolean unconfirmed;
-final long start;
+    final long start;
 
-private Reading(String call, Peer peer, long confirmed, long start, boolean unconfirmed) {
+    private Reading(String call, Peer peer, long confirmed, long start, boolean unconfirmed) {
       this.call = call;
       this.peer = peer;
       this.confirmed = confirmed;
       this.start = start;
-this.unconfirmed = unconfirmed;
-}
+      this.unconfirmed = unconfirmed;
+    }
 
-/** The same read, for an answer that only P10 binds. */
-Reading unconfirmed() {
-  return new Reading("unconfirmed " + call, peer, confirmed, start, true);
-}
+    /** The same read, for an answer that only P10 binds. */
+    Reading unconfirmed() {
+      return new Reading("unconfirmed " + call, peer, confirmed, start, true);
+    }
 
     void saw(int key, @Nullable Row row) {
       saw(key, row, false);
@@ -162,7 +162,15 @@ Reading unconfirmed() {
       long version = rows.versionSeen(key, row);
       staleness.check(
           new Sighting(
-              what, peer.id, key, version, start, System.nanoTime(), confirmed, askedRedis, unconfirmed));
+              what,
+              peer.id,
+              key,
+              version,
+              start,
+              System.nanoTime(),
+              confirmed,
+              askedRedis,
+              unconfirmed));
     }
 
     void saw(List<Integer> keys, Map<Integer, Row> found) {

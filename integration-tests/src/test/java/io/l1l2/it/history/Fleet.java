@@ -30,7 +30,7 @@ final class Fleet implements AutoCloseable {
   private final List<Thread> threads = new ArrayList<>();
   private final List<AsyncReader> asyncReaders = new ArrayList<>();
   private @Nullable Child child;
-private @Nullable Waits waits;
+  private @Nullable Waits waits;
   private volatile boolean running = true;
 
   Fleet(Checker checker, SplittableRandom seeds) {
@@ -60,9 +60,9 @@ private @Nullable Waits waits;
   void startCalls(int asyncReadsPerSecond) {
     List<Peer> writers = peers.subList(0, WRITING_NODES);
     var lastKey = new AtomicInteger();
-List<Handles> handles = writers.stream().map(peer -> new Handles(checker, peer)).toList();
-handles.forEach(ofNode -> repeat("handle-reader", ofNode));
-waits = new Waits(checker, writers, handles);
+    List<Handles> handles = writers.stream().map(peer -> new Handles(checker, peer)).toList();
+    handles.forEach(ofNode -> repeat("handle-reader", ofNode));
+    waits = new Waits(checker, writers, handles);
     for (Peer peer : writers) {
       for (int i = 0; i < BLOCKING_READERS; i++) {
         repeat("reader", new BlockingReader(checker, peer, seeds.split()));
@@ -109,7 +109,7 @@ waits = new Waits(checker, writers, handles);
     Rig.eventually()
         .alias("asynchronous reads to end")
         .until(() -> asyncReaders.stream().allMatch(AsyncReader::isIdle));
-Rig.eventually().alias("waits to end").until(() -> waits == null || waits.isIdle());
+    Rig.eventually().alias("waits to end").until(() -> waits == null || waits.isIdle());
   }
 
   @Override

@@ -20,6 +20,6 @@ class HistoryTest {
     assertThat(run.failure()).isEmpty();
     assertThat(run.checker.staleness.outdatedReads()).as("reads that met the rules").isPositive();
     assertThat(run.checker.carriedRows.sum()).as("rows in derived values").isPositive();
-assertThat(run.checker.completeWaits).as("complete waits").isNotEmpty();
+    assertThat(run.checker.completeWaits).as("complete waits").isNotEmpty();
   }
 }

@@ -56,7 +56,8 @@ final class Peer implements AutoCloseable {
     }
     TieredCachesBuilder builder =
         TieredCaches.builder()
-            .namespace(NAMESPACE).nodeName(Integer.toString(id))
+            .namespace(NAMESPACE)
+            .nodeName(Integer.toString(id))
             .clock(errors::nanoTime)
             .observationRegistry(observing(onRedisError));
     if (proxyPorts.size() == 1) {

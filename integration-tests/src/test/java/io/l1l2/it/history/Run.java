@@ -15,9 +15,11 @@ import java.util.concurrent.ConcurrentSkipListMap;
 final class Run {
   /**
    * Every row, with the three values that are derived from it in Redis, and their claims; in up to
-   * 16 shards, head, log and the generations of six caches and the tags; the roster, and the chain of handles.
+   * 16 shards, head, log and the generations of six caches and the tags; the roster, and the chain
+   * of handles.
    */
-  private static final int MOST_REDIS_KEYS = 2 * 4 * (Rows.KEYS + 1) + 16 * (2 + 6 + Rows.TAGS) + 16 + 2 * 5;
+  private static final int MOST_REDIS_KEYS =
+      2 * 4 * (Rows.KEYS + 1) + 16 * (2 + 6 + Rows.TAGS) + 16 + 2 * 5;
 
   final Topology topology;
   final Checker checker;

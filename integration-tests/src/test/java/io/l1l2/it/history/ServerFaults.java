@@ -66,7 +66,8 @@ final class ServerFaults {
     if (policy.equals("noeviction")) {
       squeeze.run();
     } else {
-      losing(squeeze);
+      fleet.checker.staleness.mayEvict();
+losing(squeeze);
     }
   }
 

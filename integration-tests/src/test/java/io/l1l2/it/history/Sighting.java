@@ -16,8 +16,17 @@ record Sighting(
     long start,
     long end,
     long confirmed,
-    boolean askedRedis, boolean unconfirmed) {
-  Sighting(String call, int node, int key, long version, long start, long end, long confirmed, boolean askedRedis) {
+    boolean askedRedis,
+    boolean unconfirmed) {
+  Sighting(
+      String call,
+      int node,
+      int key,
+      long version,
+      long start,
+      long end,
+      long confirmed,
+      boolean askedRedis) {
     this(call, node, key, version, start, end, confirmed, askedRedis, false);
   }
 }

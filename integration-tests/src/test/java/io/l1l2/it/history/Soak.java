@@ -100,13 +100,17 @@ public final class Soak {
     count("Of those, behind the source", run -> run.checker.staleness.outdatedReads());
     count("Checked reads of rows in derived values", run -> run.checker.carriedRows.sum());
     count("Loads begun while P5 applied", run -> run.checker.loads.judged());
-    count("Complete waits for every node", run -> run.checker.completeWaits.values().stream().mapToLong(Long::longValue).sum());
-for (Writer.Kind kind : Writer.Kind.values()) {
-  String call = kind.name().toLowerCase(Locale.ROOT);
-  count("- after " + call.replace('_', ' '), run -> run.checker.completeWaits.getOrDefault(call, 0L));
-}
-count("Of those, with a node waited out", run -> run.checker.waitsForSilentNodes.sum());
-count("Violations", run -> run.checker.findings.violations());
+    count(
+        "Complete waits for every node",
+        run -> run.checker.completeWaits.values().stream().mapToLong(Long::longValue).sum());
+    for (Writer.Kind kind : Writer.Kind.values()) {
+      String call = kind.name().toLowerCase(Locale.ROOT);
+      count(
+          "- after " + call.replace('_', ' '),
+          run -> run.checker.completeWaits.getOrDefault(call, 0L));
+    }
+    count("Of those, with a node waited out", run -> run.checker.waitsForSilentNodes.sum());
+    count("Violations", run -> run.checker.findings.violations());
     count("Failed reads", run -> run.checker.findings.failedReads());
     count("Calls that an injected Error ended", run -> run.checker.struckCalls.sum());
     row("Redis memory, MiB", run -> run.redisMemory.toString(), "");

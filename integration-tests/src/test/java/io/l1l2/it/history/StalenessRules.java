@@ -1,6 +1,5 @@
 package io.l1l2.it.history;
 
-import java.util.Set;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -8,6 +7,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -61,11 +61,11 @@ final class StalenessRules {
     /** From this time on, only a master that keeps its writes can answer. */
     void end(long time) {
       to = time;
-}
+    }
 
-private boolean mayHaveTaken(Write write, long acknowledged) {
-  return acknowledged >= from && write.start <= to;
-}
+    private boolean mayHaveTaken(Write write, long acknowledged) {
+      return acknowledged >= from && write.start <= to;
+    }
   }
 
   private final Findings findings;
@@ -77,7 +77,9 @@ private boolean mayHaveTaken(Write write, long acknowledged) {
   private final LongAdder reads = new LongAdder();
   private final LongAdder outdatedReads = new LongAdder();
 
-  StalenessRules(Findings findings) {
+  private volatile boolean mayHaveEvicted;
+
+StalenessRules(Findings findings) {
     this.findings = findings;
   }
 
@@ -103,14 +105,16 @@ private boolean mayHaveTaken(Write write, long acknowledged) {
 
   /**
    * Takes the result of {@code awaitEverywhere}. No node of a run is without Redis for a minute, so
-   * all must be in the roster, unless Redis may have lost their lines.
+   * all must be in the roster, or stood in for, unless Redis may have evicted a line unnoticed.
    */
-  void awaited(Write write, long time, boolean complete, Set<Integer> confirmed, Set<Integer> waitedOut) {
+  void awaited(
+      Write write, long time, boolean complete, Set<Integer> confirmed, Set<Integer> waitedOut) {
     for (int node = 0; node <= Child.ID; node++) {
       if (confirmed.contains(node)) {
         write.inHandlesAt.put(node, time);
       }
-      if (confirmed.contains(node) || (complete && (waitedOut.contains(node) || losses.isEmpty()))) {
+      if (confirmed.contains(node)
+          || (complete && (waitedOut.contains(node) || !mayHaveEvicted))) {
         write.inForceAt.put(node, time);
       }
     }
@@ -144,7 +148,11 @@ private boolean mayHaveTaken(Write write, long acknowledged) {
     return loss;
   }
 
-  void check(Sighting read) {
+  void mayEvict() {
+mayHaveEvicted = true;
+}
+
+void check(Sighting read) {
     reads.increment();
     if (read.version() == 0) {
       findings.violation("integrity", "a value that the source never had", describe(read));
@@ -206,8 +214,13 @@ private boolean mayHaveTaken(Write write, long acknowledged) {
 
   private @Nullable String broken(Sighting read, Write write) {
     String promise = read.unconfirmed() ? null : brokenWithoutAWait(read, write);
-    long inForce = (read.unconfirmed() ? write.inHandlesAt : write.inForceAt).getOrDefault(read.node(), Write.NEVER);
-    boolean breaksP10 = inForce < read.start() && losses.stream().noneMatch(loss -> loss.mayHaveTaken(write, Math.min(write.acknowledged, inForce)));
+    long inForce =
+        (read.unconfirmed() ? write.inHandlesAt : write.inForceAt)
+            .getOrDefault(read.node(), Write.NEVER);
+    boolean breaksP10 =
+        inForce < read.start()
+            && losses.stream()
+                .noneMatch(loss -> loss.mayHaveTaken(write, Math.min(write.acknowledged, inForce)));
     return promise == null && breaksP10 ? "P10" : promise;
   }
 
@@ -260,7 +273,7 @@ private boolean mayHaveTaken(Write write, long acknowledged) {
     long binding = bindingFrom(write, acknowledged);
     long caughtUp = write.caughtUpAt(read.node());
     Long inForce = write.inForceAt.get(read.node());
-return "version %d: %s on node %d, from %s to %s; acknowledged %s%s%s%s"
+    return "version %d: %s on node %d, from %s to %s; acknowledged %s%s%s%s"
         .formatted(
             commit.version(),
             write.call,
@@ -269,6 +282,7 @@ return "version %d: %s on node %d, from %s to %s; acknowledged %s%s%s%s"
             findings.time(write.end),
             findings.time(acknowledged),
             binding == acknowledged ? "" : "; new master reached " + findings.time(binding),
-            caughtUp == Write.NEVER ? "" : "; reader caught up " + findings.time(caughtUp), inForce == null ? "" : "; awaited until " + findings.time(inForce));
+            caughtUp == Write.NEVER ? "" : "; reader caught up " + findings.time(caughtUp),
+            inForce == null ? "" : "; awaited until " + findings.time(inForce));
   }
 }

@@ -1,9 +1,9 @@
 package io.l1l2.it.history;
 
-import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
@@ -81,7 +81,8 @@ class StalenessRulesTest {
   }
 
   @Test
-  void aLossExcusesAWaitForTheWritesThatItMayHaveTakenAndNodesMissingFromTheRoster() {
+  void anEvictionExcusesTheWritesThatItMayHaveTakenAndNodesMissingFromTheRoster() {
+rules.mayEvict();
     StalenessRules.Loss loss = rules.mayLoseWrites(ms(50));
     rules.awaited(write(2, 100, 110, true), ms(120), true, Set.of(0, 1), Set.of());
     loss.end(ms(200));

@@ -14,11 +14,14 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 
 /**
- * Calls {@code awaitEverywhere} for some of the writes, on threads of its own so that the writers go
- * on. Straight after each wait it reads on every node, since that is when an old value would show.
+ * Calls {@code awaitEverywhere} for some of the writes, on threads of its own so that the writers
+ * go on. Straight after each wait it reads on every node, since that is when an old value would
+ * show.
  */
 final class Waits {
-  /** Most waits give up on a silent node, so that they end while the others are still catching up. */
+  /**
+   * Most waits give up on a silent node, so that they end while the others are still catching up.
+   */
   private static final Duration BRIEF = Duration.ofMillis(100);
 
   private static final Duration PAST_LOCAL_TTL = Duration.ofSeconds(7);
@@ -43,7 +46,9 @@ final class Waits {
     this.handles = handles;
   }
 
-  /** Takes any write, queued ones too. It prefers the rare kinds, and those that concern handles. */
+  /**
+   * Takes any write, queued ones too. It prefers the rare kinds, and those that concern handles.
+   */
   void offer(Write write, Invalidation outcome, List<Integer> keys) {
     var random = ThreadLocalRandom.current();
     if (keys.size() == 1 && Collections.disjoint(keys, Handles.KEYS) && random.nextInt(8) != 0) {
@@ -93,7 +98,8 @@ final class Waits {
     }
   }
 
-  private static Set<Integer> idsOf(List<NodeInfo> nodes) {
-    return nodes.stream().map(node -> Integer.valueOf(node.name())).collect(Collectors.toSet());
+  /** Leaves out the stand-in for unlisted nodes. */
+private static Set<Integer> idsOf(List<NodeInfo> nodes) {
+    return nodes.stream().map(NodeInfo::name).filter(name -> name.matches("\\d")).map(Integer::valueOf).collect(Collectors.toSet());
   }
 }

@@ -28,7 +28,7 @@ final class Writer implements Runnable {
   private final Peer peer;
   private final List<Peer> peers;
   private final WriteLocks locks;
-private final Waits waits;
+  private final Waits waits;
   private final AtomicInteger lastKey;
   private final RandomGenerator random;
 
@@ -37,13 +37,15 @@ private final Waits waits;
       Checker checker,
       Peer peer,
       List<Peer> peers,
-      WriteLocks locks, Waits waits, AtomicInteger lastKey,
+      WriteLocks locks,
+      Waits waits,
+      AtomicInteger lastKey,
       RandomGenerator random) {
     this.checker = checker;
     this.peer = peer;
     this.peers = peers;
     this.locks = locks;
-this.waits = waits;
+    this.waits = waits;
     this.lastKey = lastKey;
     this.random = random;
   }
@@ -90,7 +92,7 @@ this.waits = waits;
 
   private void write(Kind kind, List<Integer> keys) {
     Told told = tell(kind, keys);
-waits.offer(told.write(), told.outcome(), keys);
+    waits.offer(told.write(), told.outcome(), keys);
     if (random.nextInt(3) == 0) {
       readBack(checker, peer, "get after its own write", keys.get(0), random);
     }

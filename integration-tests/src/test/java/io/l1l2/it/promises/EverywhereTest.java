@@ -9,15 +9,22 @@ import io.l1l2.cache.NodeInfo;
 import io.l1l2.cache.Propagation;
 import io.l1l2.cache.TieredCache;
 import io.l1l2.cache.TieredCaches;
+import io.l1l2.cache.TieredCachesBuilder;
+import io.l1l2.cache.internal.node.FleetAccess;
+import io.l1l2.it.Rig;
 import io.l1l2.it.Rig.TestNode;
 import io.l1l2.testkit.Command;
+import io.l1l2.testkit.FaultProxy;
 import io.l1l2.testkit.Gate;
+import io.l1l2.testkit.Interception;
 import io.l1l2.testkit.Recording;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,6 +34,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 class EverywhereTest extends Scenario {
   private static final Duration LONG = Duration.ofSeconds(30);
   private static final Duration BRIEFLY = Duration.ofMillis(300);
+  private static final Predicate<Command> RENEWAL =
+      Command.script("sync").and(Command.mentioning(":n1:"));
 
   @ParameterizedTest
   @EnumSource
@@ -177,6 +186,43 @@ class EverywhereTest extends Scenario {
   }
 
   @Test
+  void aValueAtTheEndOfAChainOfHandlesEndsToo() throws Exception {
+    Member writer = named("writer");
+    Member reader = named("reader");
+    FallbackWatch<String> first = watching(reader.cache(), OLD);
+    Gate secondReload = rig.closing(new Gate());
+    TieredCache<String, String> middle =
+        reader
+            .node()
+            .caches()
+            .define("middle", String.class, String.class)
+            .localOnly()
+            .build(
+                key -> {
+                  String value = first.get();
+                  if (value.equals(NEW)) {
+                    secondReload.pass();
+                  }
+                  return value;
+                });
+    TieredCache<String, String> last = derivedOn(reader, watching(middle, OLD)::get);
+    Gate firstReload = rig.closing(rig.source.pauseNextLoad(KEY));
+    Invalidation invalidation = Write.INVALIDATE.on(writer);
+    long messages = writer.proxy().messageCount();
+    Future<Propagation> wait = rig.inBackground(() -> invalidation.awaitEverywhere(LONG));
+    firstReload.awaitArrival();
+    eventually().until(() -> writer.proxy().messageCount() >= messages + 5); // It has asked twice.
+    firstReload.open();
+    secondReload.awaitArrival();
+    assertThat(last.get(KEY)).isEqualTo(OLD);
+
+    secondReload.open();
+
+    assertThat(wait.get().isComplete()).isTrue();
+    assertThat(last.get(KEY)).isEqualTo(NEW);
+  }
+
+  @Test
   void aLoadFromBeforeTheWriteDoesNotTakeAHandleBack() {
     Member writer = named("writer");
     Member reader = named("reader");
@@ -204,6 +250,28 @@ class EverywhereTest extends Scenario {
     eventually().until(() -> reader.cache().stats().loads() > loads);
     eventually().during(BRIEFLY).until(() -> handle.get().equals(NEW));
     heartbeat.resume();
+  }
+
+  @Test
+  void theLateReplyToAnEarlierPutDoesNotTakeAHandleBack() throws Exception {
+    Member writer = named("writer");
+    Member reader = named("reader");
+    FallbackWatch<String> handle = watching(reader.cache(), OLD);
+    writer.cache().put("other", "loads the script");
+    Interception reply = reader.proxy().holdReply(Command.script("put"));
+    Future<Invalidation> put = rig.inBackground(() -> reader.cache().put(KEY, "earlier"));
+    reply.awaitHeld();
+    assertAllConfirm(Write.INVALIDATE.on(writer), "reader", "writer");
+    assertThat(handle.get()).isEqualTo(NEW);
+    Gate nextLoad = rig.closing(rig.source.pauseNextLoad(KEY));
+    writer.cache().invalidate(KEY);
+    nextLoad.awaitArrival();
+    rig.closing(rig.source.pauseNextLoad(KEY)); // The put's end may start another load.
+
+    reply.release();
+
+    assertThat(put.get().isAcknowledged()).isTrue();
+    assertThat(handle.get()).isEqualTo(NEW);
   }
 
   @Test
@@ -271,6 +339,82 @@ class EverywhereTest extends Scenario {
 
     assertThat(patient.get(KEY)).isEqualTo(NEW);
     acceptScripts();
+  }
+
+  @Test
+  void nodesThatAreNotBackAfterRedisHasLostTheRosterAreWaitedOut() {
+    Duration localTtl = Duration.ofSeconds(2);
+    TieredCache<String, String> writer =
+        rig.node(b -> b.nodeName("writer")).define().localTtl(localTtl).build(rig.source);
+    TestNode away = rig.node(b -> b.nodeName("away").redisTimeout(BRIEFLY));
+    TieredCache<String, String> cache = away.define().localTtl(localTtl).build(rig.source);
+    Member asker = member(FleetAccess::unlisted);
+    awaitListedWith("writer", asker, localTtl);
+    awaitListedWith("away", asker, localTtl);
+    away.proxy().refuse();
+    away.proxy().cut();
+    rig.redis().call("FLUSHALL");
+    assertThat(cache.get(KEY)).isEqualTo(OLD);
+    rig.source.set(KEY, NEW);
+
+    Invalidation byListed = writer.invalidate(KEY);
+    Invalidation byUnlisted = asker.cache().invalidate(KEY);
+    Future<Propagation> ofUnlisted = rig.inBackground(() -> byUnlisted.awaitEverywhere(LONG));
+    Propagation result = byListed.awaitEverywhere(LONG);
+
+    assertThat(cache.get(KEY)).isEqualTo(NEW);
+    assertThat(result.isComplete()).isTrue();
+    assertThat(result.waitedOut()).extracting(NodeInfo::name).containsExactly("(unlisted nodes)");
+    assertThat(ofUnlisted)
+        .succeedsWithin(LONG)
+        .satisfies(other -> assertThat(other.waitedOut()).hasSize(1));
+    assertThat(asker.node().caches().nodes()).extracting(NodeInfo::name).containsExactly("writer");
+  }
+
+  @Test
+  void aRenewalThatRunsLateDoesNotShortenTheWaitForItsNode() {
+    Member asker = named("asker");
+    TestNode node = node(IMPATIENT.andThen(b -> b.nodeName("patient")));
+    Interception late = node.proxy().holdRequest(RENEWAL);
+    late.awaitHeld();
+    var unused = node.define().localTtl(Duration.ofMinutes(5)).build(rig.source);
+    awaitListedWith("patient", asker, Duration.ofMinutes(5));
+    Interception next = node.proxy().holdRequest(RENEWAL);
+    next.awaitHeld();
+
+    late.release();
+    late.awaitReply();
+
+    assertThat(asker.node().caches().nodes())
+        .extracting(NodeInfo::localTtl)
+        .contains(Duration.ofMinutes(5));
+    next.release();
+  }
+
+  @Test
+  void aNodeThatNeverHeardOfItsListingTrustsNoLongerThanItSays() throws Exception {
+    Member asker = named("asker");
+    FaultProxy proxy = rig.service();
+    Interception listing = proxy.holdReply(RENEWAL);
+    var clock = new AtomicLong();
+    TieredCachesBuilder builder =
+        TieredCaches.builder().redis(proxy.uri()).namespace(Rig.NAMESPACE).nodeName("unaware");
+    Future<TieredCaches> starting = rig.inBackground(builder.clock(clock::get)::build);
+    listing.awaitHeld();
+    proxy.refuse();
+    proxy.cut();
+    TieredCache<String, String> cache =
+        rig.closing(starting.get())
+            .define(Rig.CACHE, String.class, String.class)
+            .localTtl(Duration.ofMinutes(5))
+            .build(rig.source);
+    awaitListedWith("unaware", asker, Duration.ofSeconds(5));
+    assertThat(cache.get(KEY)).isEqualTo(OLD);
+    rig.source.set(KEY, NEW);
+
+    clock.addAndGet(PAST_LOCAL_TTL.toNanos());
+
+    assertThat(cache.get(KEY)).isEqualTo(NEW);
   }
 
   @Test

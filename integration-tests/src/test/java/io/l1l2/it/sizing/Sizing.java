@@ -1,10 +1,10 @@
 package io.l1l2.it.sizing;
 
-import io.l1l2.cache.TieredCachesBuilder;
 import static java.util.stream.Collectors.toMap;
 
 import io.l1l2.cache.TieredCache;
 import io.l1l2.cache.TieredCaches;
+import io.l1l2.cache.TieredCachesBuilder;
 import io.l1l2.testkit.RedisCluster;
 import io.l1l2.testkit.RedisServer;
 import io.l1l2.testkit.RedisTopology;

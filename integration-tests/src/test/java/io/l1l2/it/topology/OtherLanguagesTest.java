@@ -40,8 +40,19 @@ import org.redisson.config.Config;
 class OtherLanguagesTest {
   static final List<String> ODD_KEYS =
       List.of(
-          "", " ", ",", "a:b ", "100%", "%7D", "/users/{id}", "}", "\0\n\t\u001f\u007f", "é日本😀",
-          "\u0080\u0085\u009f\u00a0", "\u07ff\u0800\ud7ff\ue000\uffff\udbff\udfff", "x".repeat(1024));
+          "",
+          " ",
+          ",",
+          "a:b ",
+          "100%",
+          "%7D",
+          "/users/{id}",
+          "}",
+          "\0\n\t\u001f\u007f",
+          "é日本😀",
+          "\u0080\u0085\u009f\u00a0",
+          "\u07ff\u0800\ud7ff\ue000\uffff\udbff\udfff",
+          "x".repeat(1024));
 
   private static final String PREFIX = new Keyspace(NAMESPACE, 1).prefix(0);
 
@@ -111,6 +122,17 @@ class OtherLanguagesTest {
     assertThat(rig.redis().strings("LRANGE", "l1l2:1:shop:{460}:log", "-4", "-1"))
         .extracting(record -> record.lines().toList().get(1))
         .containsExactly("e:tenants:acme", "e:accounts:acme", "g:tenants", "t:tenant:acme");
+    assertThat(lastRecord("l1l2:1:shop:{460}:")).last().asString().matches("r::1 \\d{13} billing");
+  }
+
+  @Test
+  void theCallersNameStaysInItsLine() {
+    rig.node();
+    ForeignCaller caller = caller();
+
+    caller.cli.call(List.of("EVALSHA", caller.sha, "0", NAMESPACE, "job 7\ng:values", "tag", "t"));
+
+    assertThat(lastRecord(PREFIX)).hasSize(3).last().asString().endsWith(" job 7%0Ag:values");
   }
 
   @ParameterizedTest
@@ -252,7 +274,8 @@ class OtherLanguagesTest {
     ForeignCaller caller = caller();
 
     for (String usage : List.of("key c", "key c k 1 2", "cache", "cache c k", "tag", "keys c k")) {
-      assertRefused(() -> caller.invalidate(usage.split(" ")), "give <namespace> <your name>, then");
+      assertRefused(
+          () -> caller.invalidate(usage.split(" ")), "give <namespace> <your name>, then");
     }
     for (String version :
         List.of("", "1.5", "1e3", "+1", "9223372036854775808", "-9223372036854775809")) {
@@ -260,7 +283,8 @@ class OtherLanguagesTest {
     }
     assertRefused(() -> caller.invalidate("cache", " "), "the cache name must have 1 to 200");
     assertRefused(() -> caller.invalidate("cache", "😀".repeat(101)), "the cache name must");
-    assertRefused(() -> caller.invalidate("key", "c", "%".repeat(342)), "the key exceeds the limit");
+    assertRefused(
+        () -> caller.invalidate("key", "c", "%".repeat(342)), "the key exceeds the limit");
     assertRefused(() -> caller.invalidate("tag", "x".repeat(1025)), "the tag exceeds the limit");
     for (String hex : List.of("e9", "80", "c080", "e282", "eda080", "f4908080", "f888808080")) {
       List<byte[]> words = new ArrayList<>();

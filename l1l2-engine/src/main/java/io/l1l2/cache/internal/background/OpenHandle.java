@@ -147,8 +147,23 @@ abstract class OpenHandle<K, V> implements Watch<V> {
     }
   }
 
+  /**
+   * Takes an entry as it lands. A written one lands even if it was overtaken, so it may be older:
+   *
+   * <ol>
+   *   <li>Redis stores a put, whose reply is slow.
+   *   <li>Another node changes the key, and this handle loads the new value.
+   *   <li>That value leaves L1, and then the put's reply comes.
+   * </ol>
+   */
+  final synchronized void landed(Entry<V> landed, boolean written) {
+    if (!written || landed == local.peek(key) || landed.basis().seq() >= entry.basis().seq()) {
+      holdResident(landed);
+    }
+  }
+
   /** Takes the entry that L1 has, or has just had. */
-  final synchronized void holdResident(Entry<V> resident) {
+  private void holdResident(Entry<V> resident) {
     if (resident != entry) {
       fetches.forEach(fetch -> fetch.overtaken = true);
     }

@@ -7,7 +7,7 @@ import io.l1l2.cache.internal.concurrent.NodeThreads;
 import io.l1l2.cache.internal.l1.LocalTier;
 import io.l1l2.cache.internal.model.Doubts;
 import io.l1l2.cache.internal.model.Entry;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -71,10 +71,10 @@ public final class OpenHandles<K, V> {
   }
 
   /** Handles take each entry as it lands, since it may be gone again before they look. */
-  void landed(K key, Entry<V> entry) {
+  void landed(K key, Entry<V> entry, boolean written) {
     List<OpenHandle<K, V>> open = byKey.get(key);
     if (open != null) {
-      open.forEach(handle -> handle.holdResident(entry));
+      open.forEach(handle -> handle.landed(entry, written));
     }
   }
 
@@ -93,8 +93,8 @@ public final class OpenHandles<K, V> {
    * For each handle that may still give a value from before these changes, a test for the end of
    * that.
    */
-  public List<BooleanSupplier> catchUpWith(Predicate<String> changed) {
-    List<BooleanSupplier> lagging = new ArrayList<>();
+  public Map<Watch<?>, BooleanSupplier> catchUpWith(Predicate<String> changed) {
+    Map<Watch<?>, BooleanSupplier> lagging = new HashMap<>();
     for (List<OpenHandle<K, V>> open : byKey.values()) {
       for (OpenHandle<K, V> handle : open) {
         // The other kind never gives an entry that is not current.
@@ -103,7 +103,7 @@ public final class OpenHandles<K, V> {
                 ? neverWaits.catchUpWith(changed)
                 : null;
         if (caughtUp != null) {
-          lagging.add(caughtUp);
+          lagging.put(handle, caughtUp);
         }
       }
     }

@@ -112,7 +112,7 @@ public final class Reactions<K, V> implements LocalTier.Observer<K, V>, Forgette
   @Override
   public void landed(Flight<K, V> flight, Entry<V> entry) {
     lastKnown.landed(flight, entry);
-    handles.landed(flight.key(), entry);
+    handles.landed(flight.key(), entry, flight.origin() == Flight.Origin.WRITER);
     Inputs inputs = entry.basis().inputs();
     if (inputs != null) {
       inputs.tellOfChanges(onChangedInput);

@@ -81,12 +81,10 @@ final class Listing implements Presence.Subject {
       applied += position == null ? 0 : position.seq();
     }
     long longest = longestLocalTtlMillis.get();
-    if (longest != 0 && terms.trustLimit() != Long.MAX_VALUE) {
-      // Redis may get this text without the node hearing of it.
-      terms.limitTrust(Math.min(terms.trustLimit(), MILLISECONDS.toNanos(longest)));
-    }
-    return Member.text(
-        longest == 0 ? DEFAULT_TRUST_MILLIS : longest, applied, version, settings.nodeName());
+    long announced = longest == 0 ? DEFAULT_TRUST_MILLIS : longest;
+    // Redis may get this text without the node hearing of it.
+    terms.limitTrust(Math.min(terms.trustLimit(), MILLISECONDS.toNanos(announced)));
+    return Member.text(announced, applied, version, settings.nodeName());
   }
 
   @Override

@@ -3,13 +3,16 @@ package io.l1l2.cache.internal.fleet;
 import io.l1l2.bus.Notice;
 import io.l1l2.cache.NodeInfo;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
- * A node's line in the roster, whose text is {@code <localTtl ms> <records applied> <version>
- * <name>}.
+ * A node's line in the roster, whose text after the renewal's number is {@code <localTtl ms>
+ * <records applied> <version> <name>}.
  */
 record Member(
     String name,
@@ -20,7 +23,7 @@ record Member(
     Duration localTtl)
     implements NodeInfo {
   private static final Pattern TEXT =
-      Pattern.compile("(\\d{1,13}) (\\d{1,18}) ([^ ]+) (.+)", Pattern.DOTALL);
+      Pattern.compile("\\d{1,18} (\\d{1,13}) (\\d{1,18}) ([^ ]+) (.+)", Pattern.DOTALL);
 
   /**
    * {@code applied} is the sum, over the shards, of the sequence numbers that the node has reached.
@@ -32,6 +35,30 @@ record Member(
   /** The time that such a text starts with. */
   static Duration localTtlIn(String text) {
     return Duration.ofMillis(Long.parseLong(text, 0, text.indexOf(' '), 10));
+  }
+
+  /** Whether the line stands for nodes whose own lines Redis may have lost. */
+  static boolean isStandIn(NodeInfo line) {
+    return line.id().startsWith("?");
+  }
+
+  /** The roster's nodes, and one member in the place of all its stand-ins. */
+  static List<NodeInfo> toWaitFor(List<NodeInfo> lines) {
+    Stream<NodeInfo> unlisted =
+        lines.stream()
+            .filter(Member::isStandIn)
+            .max(Comparator.comparing(NodeInfo::localTtl))
+            .stream()
+            .map(
+                line ->
+                    new Member(
+                        "(unlisted nodes)",
+                        "?",
+                        "unknown",
+                        line.sinceContact(),
+                        0,
+                        line.localTtl()));
+    return Stream.concat(lines.stream().filter(line -> !isStandIn(line)), unlisted).toList();
   }
 
   /** Empty if it is no node's line. The name stays escaped, so that it is safe to print. */
@@ -47,6 +74,6 @@ record Member(
             parts.group(3),
             Duration.ofMillis(line.ageMillis()),
             Math.max(0, records - Long.parseLong(parts.group(2))),
-            localTtlIn(line.text())));
+            Duration.ofMillis(Long.parseLong(parts.group(1)))));
   }
 }

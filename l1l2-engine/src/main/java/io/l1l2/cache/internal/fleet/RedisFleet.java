@@ -109,7 +109,7 @@ public final class RedisFleet implements Fleet {
   @Override
   public List<NodeInfo> nodes() {
     lifecycle.ensureOpen();
-    return answerOf(roster());
+    return answerOf(roster()).stream().filter(line -> !Member.isStandIn(line)).toList();
   }
 
   private CompletableFuture<List<NodeInfo>> roster() {
@@ -140,7 +140,13 @@ public final class RedisFleet implements Fleet {
     try (var question =
         letters.question(Letter.Kind.CONFIRM, Changes.of(receipt, requests).text())) {
       long relistingTime = Presence.RENEWAL.plus(settings.heartbeat().multipliedBy(2)).toNanos();
-      var call = new RollCall(question, this::roster, relistingTime, clock);
+      var call =
+          new RollCall(
+              question,
+              () -> roster().thenApply(Member::toWaitFor),
+              settings.listed() ? bus.mail().address() : null,
+              relistingTime,
+              clock);
       try {
         call.run(deadline, lifecycle);
       } catch (InterruptedException e) {

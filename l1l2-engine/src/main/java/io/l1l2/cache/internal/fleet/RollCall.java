@@ -31,6 +31,7 @@ final class RollCall {
 
   private final Correspondence.Question question;
   private final Supplier<CompletableFuture<List<NodeInfo>>> rosters;
+  private final @Nullable String ownId;
   private final NodeClock clock;
   private final long startedAt;
   private final long relistingTime;
@@ -46,15 +47,18 @@ final class RollCall {
   private int subscribers;
 
   /**
-   * The write must have been acknowledged. In {@code relistingTime} a live node renews its line.
+   * The write must have been acknowledged. In {@code relistingTime} a live node renews its line. An
+   * unlisted node has no {@code ownId}.
    */
   RollCall(
       Correspondence.Question question,
       Supplier<CompletableFuture<List<NodeInfo>>> rosters,
+      @Nullable String ownId,
       long relistingTime,
       NodeClock clock) {
     this.question = question;
     this.rosters = rosters;
+    this.ownId = ownId;
     this.relistingTime = relistingTime;
     this.clock = clock;
     startedAt = clock.real();
@@ -106,12 +110,18 @@ final class RollCall {
   }
 
   /**
-   * Redis may have evicted some nodes' lines. So if more nodes listen than are accounted for, the
-   * roster counts only once a live node would have listed itself again.
+   * Redis may have lost some nodes' lines. The first node to renew a lost line leaves a stand-in
+   * for the others, so a roster that lacks this node does not count. And if it is empty though
+   * others listen, or more listen than are accounted for, it counts only once a live node would
+   * have renewed.
    */
   private boolean isWhole(List<NodeInfo> nodes) {
+    if (ownId != null && nodes.stream().noneMatch(node -> node.id().equals(ownId))) {
+      return false;
+    }
     long silent = nodes.stream().filter(node -> !confirmed.contains(node.id())).count();
-    return subscribers <= confirmed.size() + silent || rosterAskedAt - startedAt >= relistingTime;
+    long accountedFor = nodes.isEmpty() ? 1 : confirmed.size() + silent;
+    return subscribers <= accountedFor || rosterAskedAt - startedAt >= relistingTime;
   }
 
   private boolean isWaitedOut(NodeInfo node, long now) {

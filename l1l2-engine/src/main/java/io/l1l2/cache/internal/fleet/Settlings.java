@@ -1,11 +1,15 @@
 package io.l1l2.cache.internal.fleet;
 
 import io.l1l2.bus.FailureLog;
+import io.l1l2.cache.Watch;
 import io.l1l2.cache.internal.concurrent.Lifecycle;
 import io.l1l2.cache.internal.concurrent.NodeThreads;
 import io.l1l2.cache.internal.model.Doubts;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -26,8 +30,9 @@ import org.slf4j.LoggerFactory;
  *   <li>The next round ends B's value, and B is loaded from the new A.
  * </ol>
  *
- * <p>Each round mends one more link of such a chain, so there is no need for more rounds than there
- * are lagging handles. That ends the matter for a handle whose inputs are never known.
+ * <p>Each round mends one more link of such a chain. So one round for each handle that has lagged
+ * in any round is enough, and one more for what was made from the last. That ends the matter for a
+ * handle whose inputs are never known.
  */
 public final class Settlings {
   private static final Logger log = LoggerFactory.getLogger(Settlings.class);
@@ -65,6 +70,7 @@ public final class Settlings {
     private final Changes changes;
     private final BooleanSupplier wanted;
     private final List<BooleanSupplier> handles = new ArrayList<>();
+    private final Set<Watch<?>> everLagging = new HashSet<>();
     private int rounds;
     private boolean lastRound;
     private long poll = FIRST_POLL;
@@ -79,8 +85,10 @@ public final class Settlings {
         handles.removeIf(BooleanSupplier::getAsBoolean);
         if (handles.isEmpty() && !lastRound) {
           doubts.doubtUnknownInputs();
-          handles.addAll(caches.catchUpHandles(changes::include));
-          lastRound = rounds++ >= handles.size();
+          Map<Watch<?>, BooleanSupplier> lagging = caches.catchUpHandles(changes::include);
+          handles.addAll(lagging.values());
+          everLagging.addAll(lagging.keySet());
+          lastRound = rounds++ >= everLagging.size();
         }
         if (handles.isEmpty()) {
           done.complete(null);

@@ -1,14 +1,14 @@
 package io.l1l2.cache.internal.node;
 
 import io.l1l2.cache.TieredCache;
+import io.l1l2.cache.Watch;
 import io.l1l2.cache.internal.fleet.Holding;
 import io.l1l2.cache.internal.fleet.LocalCaches;
 import io.l1l2.cache.internal.l2.InputChecks;
 import io.l1l2.cache.internal.model.Input;
 import io.l1l2.cache.internal.names.Subjects;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.SortedMap;
@@ -49,9 +49,9 @@ final class OpenCaches implements LocalCaches {
   }
 
   @Override
-  public List<BooleanSupplier> catchUpHandles(Predicate<String> changed) {
-    List<BooleanSupplier> lagging = new ArrayList<>();
-    forEach(cache -> lagging.addAll(cache.handles.catchUpWith(changed)));
+  public Map<Watch<?>, BooleanSupplier> catchUpHandles(Predicate<String> changed) {
+    Map<Watch<?>, BooleanSupplier> lagging = new HashMap<>();
+    forEach(cache -> lagging.putAll(cache.handles.catchUpWith(changed)));
     return lagging;
   }
 
