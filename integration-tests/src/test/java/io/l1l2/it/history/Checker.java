@@ -32,6 +32,9 @@ final class Checker {
   /** How many reads and writes an injected {@code Error} ended. */
   final LongAdder struckCalls = new LongAdder();
 
+  /** How often a wait, complete or not, named a node as confirmed. */
+  final LongAdder confirmations = new LongAdder();
+
   /** How many calls of {@code awaitEverywhere} were complete, by the kind of write. */
   final Map<String, Long> completeWaits = new ConcurrentHashMap<>();
 

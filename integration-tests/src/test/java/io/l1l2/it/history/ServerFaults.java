@@ -67,7 +67,7 @@ final class ServerFaults {
       squeeze.run();
     } else {
       fleet.checker.staleness.mayEvict();
-losing(squeeze);
+      losing(squeeze);
     }
   }
 

@@ -100,6 +100,7 @@ public final class Soak {
     count("Of those, behind the source", run -> run.checker.staleness.outdatedReads());
     count("Checked reads of rows in derived values", run -> run.checker.carriedRows.sum());
     count("Loads begun while P5 applied", run -> run.checker.loads.judged());
+    count("Confirmations of a write by a node", run -> run.checker.confirmations.sum());
     count(
         "Complete waits for every node",
         run -> run.checker.completeWaits.values().stream().mapToLong(Long::longValue).sum());

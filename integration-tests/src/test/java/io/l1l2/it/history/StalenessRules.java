@@ -79,7 +79,7 @@ final class StalenessRules {
 
   private volatile boolean mayHaveEvicted;
 
-StalenessRules(Findings findings) {
+  StalenessRules(Findings findings) {
     this.findings = findings;
   }
 
@@ -113,8 +113,7 @@ StalenessRules(Findings findings) {
       if (confirmed.contains(node)) {
         write.inHandlesAt.put(node, time);
       }
-      if (confirmed.contains(node)
-          || (complete && (waitedOut.contains(node) || !mayHaveEvicted))) {
+      if (confirmed.contains(node) || (complete && (waitedOut.contains(node) || !mayHaveEvicted))) {
         write.inForceAt.put(node, time);
       }
     }
@@ -149,10 +148,10 @@ StalenessRules(Findings findings) {
   }
 
   void mayEvict() {
-mayHaveEvicted = true;
-}
+    mayHaveEvicted = true;
+  }
 
-void check(Sighting read) {
+  void check(Sighting read) {
     reads.increment();
     if (read.version() == 0) {
       findings.violation("integrity", "a value that the source never had", describe(read));

@@ -82,7 +82,7 @@ class StalenessRulesTest {
 
   @Test
   void anEvictionExcusesTheWritesThatItMayHaveTakenAndNodesMissingFromTheRoster() {
-rules.mayEvict();
+    rules.mayEvict();
     StalenessRules.Loss loss = rules.mayLoseWrites(ms(50));
     rules.awaited(write(2, 100, 110, true), ms(120), true, Set.of(0, 1), Set.of());
     loss.end(ms(200));

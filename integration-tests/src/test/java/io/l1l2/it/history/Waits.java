@@ -12,6 +12,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Calls {@code awaitEverywhere} for some of the writes, on threads of its own so that the writers
@@ -32,6 +33,7 @@ final class Waits {
   private final List<Handles> handles;
   private final Semaphore brief = new Semaphore(AT_ONCE);
   private final Semaphore patient = new Semaphore(AT_ONCE);
+  private final Semaphore rare = new Semaphore(AT_ONCE);
   private final Executor threads =
       Executors.newCachedThreadPool(
           task -> {
@@ -54,8 +56,9 @@ final class Waits {
     if (keys.size() == 1 && Collections.disjoint(keys, Handles.KEYS) && random.nextInt(8) != 0) {
       return;
     }
-    boolean isPatient = random.nextInt(3) == 0;
-    Semaphore turns = isPatient ? patient : brief;
+    boolean isRare = write.call.equals("tag") || write.call.equals("clear");
+    boolean isPatient = isRare || random.nextInt(3) == 0;
+    Semaphore turns = isRare ? rare : isPatient ? patient : brief;
     if (turns.tryAcquire()) {
       threads.execute(
           () -> {
@@ -72,7 +75,7 @@ final class Waits {
   }
 
   boolean isIdle() {
-    return brief.availablePermits() + patient.availablePermits() == 2 * AT_ONCE;
+    return Stream.of(brief, patient, rare).allMatch(turns -> turns.availablePermits() == AT_ONCE);
   }
 
   private void await(Write write, Invalidation outcome, Duration timeout) {
@@ -83,6 +86,7 @@ final class Waits {
         result.isComplete(),
         idsOf(result.confirmed()),
         idsOf(result.waitedOut()));
+    checker.confirmations.add(result.confirmed().size());
     if (result.isComplete()) {
       checker.completeWaits.merge(write.call, 1L, Long::sum);
     }
@@ -99,7 +103,11 @@ final class Waits {
   }
 
   /** Leaves out the stand-in for unlisted nodes. */
-private static Set<Integer> idsOf(List<NodeInfo> nodes) {
-    return nodes.stream().map(NodeInfo::name).filter(name -> name.matches("\\d")).map(Integer::valueOf).collect(Collectors.toSet());
+  private static Set<Integer> idsOf(List<NodeInfo> nodes) {
+    return nodes.stream()
+        .map(NodeInfo::name)
+        .filter(name -> name.matches("\\d"))
+        .map(Integer::valueOf)
+        .collect(Collectors.toSet());
   }
 }
