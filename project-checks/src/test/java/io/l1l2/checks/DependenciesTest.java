@@ -16,6 +16,7 @@ import io.l1l2.cache.CacheDefinition;
 import io.l1l2.cache.TieredCaches;
 import io.l1l2.cache.TieredCachesBuilder;
 import io.l1l2.cache.internal.node.EngineAccess;
+import io.l1l2.cache.internal.node.FleetAccess;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -56,7 +57,8 @@ class DependenciesTest {
       Set.of(
           TieredCaches.class.getName(),
           TieredCachesBuilder.class.getName(),
-          CacheDefinition.class.getName());
+          CacheDefinition.class.getName(),
+          FleetAccess.class.getName());
 
   private static JavaClasses shipped;
 
@@ -130,10 +132,12 @@ class DependenciesTest {
     }
   }
 
-  /** The three types of the API that build a node and its caches are above everything. */
+  /** The types that build a node and its caches, or open one, are above everything. */
   private static int layerOf(JavaClass type) {
-    if (type.getPackageName().equals(ENGINE)) {
-      return BUILDERS.contains(fileOf(type)) ? LAYERS.size() : LAYERS.indexOf("the API");
+    if (BUILDERS.contains(fileOf(type))) {
+      return LAYERS.size();
+    } else if (type.getPackageName().equals(ENGINE)) {
+      return LAYERS.indexOf("the API");
     }
     String layer = type.getPackageName().substring((ENGINE + ".internal.").length());
     assertThat(LAYERS).contains(layer);

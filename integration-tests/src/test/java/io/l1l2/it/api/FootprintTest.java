@@ -76,7 +76,7 @@ class FootprintTest {
   }
 
   @Test
-  void afterReadsPutsAndClearsOnlyTheLogsRemain() {
+  void afterReadsPutsAndClearsOnlyTheLogsAndTheRosterRemain() {
     useEveryWritePath(false);
 
     awaitOnlyLogs();
@@ -94,7 +94,7 @@ class FootprintTest {
 
   @Tag("soak")
   @Test
-  void afterEveryWritePathOnlyTheLogsRemain() {
+  void afterEveryWritePathOnlyTheLogsAndTheRosterRemain() {
     useEveryWritePath(true);
 
     awaitOnlyLogs();
@@ -203,6 +203,9 @@ class FootprintTest {
         .atMost(Duration.ofMinutes(2))
         .pollInterval(Duration.ofMillis(100))
         .untilAsserted(() -> assertThat(keysBesidesLogs()).isEmpty());
+    assertThat(rig.redis().strings("KEYS", "*:n1:*"))
+        .singleElement()
+        .satisfies(roster -> assertThat(rig.redis().number("PTTL", roster)).isPositive());
     assertThat(rig.redis().strings("KEYS", "*:log"))
         .hasSize(1)
         .allSatisfy(log -> assertThat(rig.redis().number("LLEN", log)).isLessThanOrEqualTo(32));
@@ -210,7 +213,7 @@ class FootprintTest {
 
   private List<String> keysBesidesLogs() {
     return rig.redis().strings("KEYS", "*").stream()
-        .filter(key -> !key.matches(".*}:(log|head)"))
+        .filter(key -> !key.matches(".*}:(log|head|n1:\\d+)"))
         .toList();
   }
 }

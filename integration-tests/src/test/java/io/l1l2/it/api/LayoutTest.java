@@ -83,7 +83,8 @@ class LayoutTest {
     String firstMark = redis.text("LINDEX", PREFIX + "log", "0").substring(22, 38);
     assertThat(head)
         .matches("16-[0-9a-f]{16} 2 [0-9a-f]{16} " + cache.substring(13, 29) + " " + firstMark);
-    assertThat(redis.text("LINDEX", PREFIX + "log", "-1")).isEqualTo(head + "\ne:values:acme");
+    assertThat(redis.text("LINDEX", PREFIX + "log", "-1"))
+        .matches(head + "\ne:values:acme\nr::1 \\d{13} .+");
   }
 
   @Test

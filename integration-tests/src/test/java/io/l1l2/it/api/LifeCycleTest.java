@@ -113,7 +113,7 @@ class LifeCycleTest {
     rig.<AutoCloseable>closing(() -> client.shutdown(0, 1, TimeUnit.SECONDS));
 
     try (TieredCaches unused = TieredCaches.builder().redisson(client).namespace("n").build()) {
-      eventually().until(() -> rig.redis().strings("PUBSUB", "SHARDCHANNELS").size() == 1);
+      eventually().until(() -> rig.redis().strings("PUBSUB", "SHARDCHANNELS").size() == 3);
     }
 
     assertThat(client.getAtomicLong("counter").incrementAndGet()).isEqualTo(1);

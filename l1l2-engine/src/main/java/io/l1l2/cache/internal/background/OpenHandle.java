@@ -139,7 +139,8 @@ abstract class OpenHandle<K, V> implements Watch<V> {
    */
   final synchronized void adopt(Entry<V> found) {
     Entry<V> resident = local.peek(key);
-    boolean newer = entry != resident && found.basis().knownAt() - entry.basis().knownAt() > 0;
+    boolean holdsNewest = entry == resident && !reads.isBypassed();
+    boolean newer = !holdsNewest && found.basis().knownAt() - entry.basis().knownAt() > 0;
     if (found == resident) {
       holdResident(found);
     } else if (newer) {
