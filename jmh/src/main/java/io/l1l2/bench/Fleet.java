@@ -45,6 +45,10 @@ public abstract class Fleet extends Metered {
   @Param("false")
   public boolean immutableList;
 
+  /** Whether the nodes reach Redis through a relay that adds half a millisecond. */
+  @Param("false")
+  public boolean delayed;
+
   protected Source source;
 
   private final List<CacheNode> nodes = new ArrayList<>();
@@ -63,8 +67,8 @@ public abstract class Fleet extends Metered {
   @Setup(Level.Trial)
   public void open(BenchmarkParams benchmark) {
     this.benchmark = benchmark;
-    redisPort = requireNonNull(Integer.getInteger(Forks.REDIS_PORT), "Run this by scripts/bench");
-    redis = RedisConnection.to(redisPort);
+    redisPort = port(delayed ? Forks.DELAYED_PORT : Forks.REDIS_PORT);
+    redis = RedisConnection.to(port(Forks.REDIS_PORT));
     redis.call("FLUSHALL");
     Product value = Product.ofSize(valueBytes);
     boolean immutable = needsImmutableList() && contender == Contender.L1L2;
@@ -165,6 +169,10 @@ public abstract class Fleet extends Metered {
     super.readMeters();
     Readings.reportPerOperation(Metric.REDIS_COMMANDS, redisCommands());
     Readings.reportPerOperation(Metric.REDIS_CPU, (redisCpuSeconds() - cpuBefore) * 1e6);
+  }
+
+  private static int port(String property) {
+    return requireNonNull(Integer.getInteger(property), "Run this by scripts/bench");
   }
 
   private double redisCpuSeconds() {

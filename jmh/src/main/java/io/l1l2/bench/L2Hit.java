@@ -39,12 +39,9 @@ public class L2Hit extends Fleet {
               "L2 hit",
               Group.REMOTE_COSTS,
               alone("100 B", 100).run("get", JETCACHE, REDISSON),
-              sized("100 B, long keys, 2 threads", 100)
-                  .with("keyType", KeyType.LONG)
-                  .threads(2)
-                  .run("get", L1L2, JETCACHE_JEDIS, JETCACHE, REDISSON)
-                  .skipInQuickMode(),
-              crowded("100 B", 100).run("get", JETCACHE_JEDIS, REDISSON, REDISSON_POOLED)),
+              alone("100 B", 100).run("get", JETCACHE, REDISSON).delayed(),
+              crowded("100 B", 100).run("get", JETCACHE_JEDIS, REDISSON, REDISSON_POOLED),
+              crowded("100 B", 100).run("get", JETCACHE_JEDIS, REDISSON).delayed()),
           Group.of(
               "l2-sizes",
               "L2 hit by size of value",
@@ -58,6 +55,11 @@ public class L2Hit extends Fleet {
               new Case("100 keys of 100 B, per key, 1 thread", L2Hit.class)
                   .pace(Pace.REMOTE)
                   .run("getAll", L1L2, JETCACHE_JEDIS, REDISSON)
+                  .expect(Target.timesBestPeer(2)),
+              new Case("100 keys of 100 B, per key, 48 threads", L2Hit.class)
+                  .threads(48)
+                  .pace(Pace.CROWDED)
+                  .run("getAll", L1L2, JETCACHE, JETCACHE_JEDIS, REDISSON)
                   .expect(Target.timesBestPeer(2)),
               new Case("1,000 record keys, per key, 1 thread", L2Hit.class)
                   .with("keyType", KeyType.RECORD)

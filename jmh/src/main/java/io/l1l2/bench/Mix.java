@@ -7,6 +7,7 @@ import static io.l1l2.bench.contender.Contender.SHARED_CAFFEINE;
 
 import io.l1l2.bench.contender.CacheNode;
 import io.l1l2.bench.contender.Product;
+import io.l1l2.bench.contender.Role;
 import io.l1l2.bench.suite.Case;
 import io.l1l2.bench.suite.Group;
 import io.l1l2.bench.suite.Metric;
@@ -41,11 +42,8 @@ public class Mix extends Fleet {
               "mix",
               "A service-like mix",
               List.of(P999, COMMANDS, LOADS, Metric.REDIS_CPU),
-              new Case("4 nodes, 64 threads", Mix.class)
-                  .threads(64)
-                  .pace(new Pace(6, 8, 1_250)) // Measures two local TTLs, or one in quick mode.
-                  .run("serve", L1L2, JETCACHE, REDISSON, SHARED_CAFFEINE)
-                  .expect(Target.timesBestPeer(5))));
+              service(),
+              service().delayed()));
 
   private static final int NODES = 4;
   private static final int KEYS = 8_000;
@@ -66,6 +64,14 @@ public class Mix extends Fleet {
     public void join(Mix mix, ThreadParams thread) {
       node = (CacheNode.Invalidating) mix.nodes.get(thread.getThreadIndex() % mix.nodes.size());
     }
+  }
+
+  private static Case service() {
+    return new Case("4 nodes, 64 threads", Mix.class)
+        .threads(64)
+        .pace(new Pace(6, 8, 1_250)) // Measures two local TTLs, or one in quick mode.
+        .run("serve", L1L2, JETCACHE, REDISSON, SHARED_CAFFEINE)
+        .expect(Target.times(0.95, Role.CONTEXT, "one Caffeine for all nodes"));
   }
 
   @Override

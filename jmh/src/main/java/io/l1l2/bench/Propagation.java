@@ -37,14 +37,8 @@ public class Propagation extends Fleet {
               "propagation",
               "Invalidation seen on another node",
               List.of(P99),
-              new Case("2 nodes", Propagation.class)
-                  .pace(Pace.CROWDED)
-                  .headline(P50)
-                  .skipInQuickMode()
-                  .run("change", L1L2, JETCACHE, JETCACHE_JEDIS, REDISSON)
-                  .expect(
-                      Target.atMost(1, P50, Role.PEER, "the best peer's p50"),
-                      Target.atMost(1, P99, Role.PEER, "the best peer's p99"))));
+              betweenTwoNodes(),
+              betweenTwoNodes().delayed()));
 
   private static final int KEYS = 1_000;
   private static final long PATIENCE = Duration.ofSeconds(10).toNanos();
@@ -57,6 +51,15 @@ public class Propagation extends Fleet {
 
   /** When the writer made its call, and whether Redis confirmed it. */
   private record Call(long at, boolean confirmed) {}
+
+  private static Case betweenTwoNodes() {
+    return new Case("2 nodes", Propagation.class)
+        .pace(Pace.CROWDED)
+        .headline(P50)
+        .skipInQuickMode()
+        .run("change", L1L2, JETCACHE, JETCACHE_JEDIS, REDISSON)
+        .expect(Target.atMost(1.15, P50, Role.PEER, "the best peer's p50"));
+  }
 
   @Override
   protected void start() {

@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
@@ -32,20 +33,32 @@ public class Write extends Fleet {
               "invalidate",
               "Invalidate",
               Group.REMOTE_COSTS,
-              new Case("1 thread", Write.class)
-                  .pace(new Pace(16, 6, 300))
-                  .run("invalidate", L1L2, JETCACHE_JEDIS, REDISSON)
-                  .expect(Target.atMost(1.15, Metric.TIME, Role.PEER, "the best peer's latency"))
-                  .skipInQuickMode(),
-              crowded("64 threads", "invalidate")),
+              alone("1 thread", "invalidate"),
+              alone("1 thread", "invalidate").delayed(),
+              crowded("64 threads", "invalidate"),
+              crowded("64 threads", "invalidate").delayed()),
           Group.of(
               "store",
               "Cold load and put",
               Group.REMOTE_COSTS,
               crowded("Cold load, 64 threads", "coldLoad"),
-              crowded("Put, 64 threads", "put").skipInQuickMode()));
+              crowded("Cold load, 64 threads", "coldLoad").delayed(),
+              alone("Cold load, 1 thread", "coldLoad").delayed(),
+              crowded("Put, 64 threads", "put").skipInQuickMode(),
+              crowded("Put, 64 threads", "put").delayed(),
+              alone("Put, 1 thread", "put").delayed()),
+          Group.of(
+              "fan-out",
+              "Redis's work for a write that 100 nodes hear",
+              List.of(),
+              burst("One writer", 1),
+              burst("64 writers", 64)));
 
   private static final int LOCAL_SIZE = 10_000;
+
+  /** How many nodes there are, the writer included. */
+  @Param("2")
+  public int nodes;
 
   private final AtomicLong next = new AtomicLong();
   private final LongAdder unconfirmed = new LongAdder();
@@ -56,6 +69,25 @@ public class Write extends Fleet {
   private long used;
   private boolean stocked;
   private long probes;
+
+  private static Case alone(String label, String method) {
+    return new Case(label, Write.class)
+        .pace(new Pace(16, 6, 300))
+        .run(method, L1L2, JETCACHE_JEDIS, REDISSON)
+        .expect(Target.atMost(1.15, Metric.TIME, Role.PEER, "the best peer's latency"))
+        .skipInQuickMode();
+  }
+
+  private static Case burst(String label, int threads) {
+    return new Case(label, Write.class)
+        .with("nodes", 100)
+        .threads(threads)
+        .pace(new Pace(5, 6, 1_000))
+        .headline(Metric.REDIS_CPU)
+        .run("put", L1L2, JETCACHE, REDISSON)
+        .expect(Target.timesBestPeer(2))
+        .skipInQuickMode();
+  }
 
   private static Case crowded(String label, String method) {
     return new Case(label, Write.class)
@@ -68,7 +100,9 @@ public class Write extends Fleet {
   @Override
   protected void start() {
     writer = (CacheNode.TwoLevel) startNode(LOCAL_SIZE);
-    listener = (CacheNode.TwoLevel) startNode(LOCAL_SIZE);
+    for (int i = 1; i < nodes; i++) {
+      listener = (CacheNode.TwoLevel) startNode(LOCAL_SIZE);
+    }
   }
 
   /**

@@ -36,6 +36,16 @@ public final class Case {
     return this;
   }
 
+  /** The same case, with Redis half a millisecond away. */
+  public Case delayed() {
+    var copy = new Case(label + ", delayed", benchmark);
+    copy.parameters.putAll(parameters);
+    copy.entrants.addAll(entrants);
+    copy.targets.addAll(targets);
+    copy.headline = headline;
+    return copy.threads(threads).pace(pace).with("delayed", true).skipInQuickMode();
+  }
+
   /** Sets a {@code @Param} for all entrants. */
   public Case with(String parameter, Object value) {
     parameters.put(parameter, value.toString());

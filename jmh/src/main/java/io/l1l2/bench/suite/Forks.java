@@ -21,10 +21,15 @@ public final class Forks {
   /** The system property that gives a fork the port of the suite's Redis. */
   public static final String REDIS_PORT = "l1l2.bench.redisPort";
 
+  /** The same for the port of a relay that delays it. */
+  public static final String DELAYED_PORT = "l1l2.bench.delayedPort";
+
   private final int redisPort;
+  private final int delayedPort;
   private final CommandLineOptions overrides;
 
-  Forks(int redisPort, CommandLineOptions overrides) {
+  Forks(int redisPort, int delayedPort, CommandLineOptions overrides) {
+    this.delayedPort = delayedPort;
     this.redisPort = redisPort;
     this.overrides = overrides;
   }
@@ -72,7 +77,8 @@ public final class Forks {
                 "-XX:+UseG1GC",
                 "-Djmh.shutdownTimeout=1",
                 "-Dorg.jboss.logging.provider=slf4j",
-                "-D" + REDIS_PORT + "=" + redisPort));
+                "-D" + REDIS_PORT + "=" + redisPort,
+                "-D" + DELAYED_PORT + "=" + delayedPort));
     jvm.addAll(jvmOptions);
     jvm.addAll(overrides.getJvmArgsPrepend().orElse(List.of()));
     return new OptionsBuilder()

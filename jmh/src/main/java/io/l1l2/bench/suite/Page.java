@@ -28,7 +28,7 @@ record Page(Path file) {
     }
     String section =
         "![%s](%s)\n\n%s\n<sub>%s</sub>\n"
-            .formatted(group.title(), chart, Tables.of(group, outcomes), conditions);
+            .formatted(group.title(), chart, Tables.figures(group, outcomes), conditions);
     Files.writeString(file, page.substring(0, from) + section + page.substring(to));
   }
 }

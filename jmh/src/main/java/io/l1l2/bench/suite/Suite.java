@@ -50,8 +50,9 @@ public final class Suite {
   }
 
   private static boolean run(Arguments arguments) throws IOException, RunnerException {
-    try (RedisServer redis = RedisServer.start()) {
-      var forks = new Forks(redis.port(), arguments.jmh());
+    try (RedisServer redis = RedisServer.start();
+        var relay = new DelayRelay(redis.port())) {
+      var forks = new Forks(redis.port(), relay.port(), arguments.jmh());
       if (!arguments.jmh().getIncludes().isEmpty()) {
         forks.runPlain();
         return true;
@@ -76,7 +77,9 @@ public final class Suite {
       if (outcomes.isEmpty()) {
         continue;
       }
-      System.out.printf("%n## %s%n%n%s%n", group.title(), Tables.of(group, outcomes));
+      System.out.printf(
+          "%n## %s%n%n%s%n",
+          group.title(), Tables.figures(group, outcomes) + Tables.targets(outcomes));
       String conditions = "`" + command(group) + "` on " + platform;
       REPORT.write(group, outcomes, conditions);
       if (arguments.docs()) {

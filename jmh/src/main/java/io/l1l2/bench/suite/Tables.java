@@ -5,15 +5,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The Markdown of a group: its figures, then its targets. */
+/** The Markdown of a group: its figures, and for the command's output its targets. */
 final class Tables {
   private Tables() {}
 
-  static String of(Group group, List<Outcome> outcomes) {
-    return figures(group, outcomes) + targets(outcomes);
-  }
-
-  private static String figures(Group group, List<Outcome> outcomes) {
+  static String figures(Group group, List<Outcome> outcomes) {
     List<String> headings = new ArrayList<>(List.of("Case", "Contender", "Result", "To best peer"));
     group.columns().forEach(metric -> headings.add(metric.heading()));
     var table = new StringBuilder(line(headings));
@@ -23,7 +19,13 @@ final class Tables {
       for (Entrant entrant : outcome.figures().keySet()) {
         List<String> cells = new ArrayList<>(List.of(label, entrant.label()));
         cells.add(result(outcome, entrant));
-        cells.add(ratio(outcome, entrant).map(r -> Figure.format(r.mean()) + "x").orElse(""));
+        cells.add(
+            ratio(outcome, entrant)
+                .map(
+                    r ->
+                        (entrant.role() == Role.OURS ? r.toString() : Figure.format(r.mean()))
+                            + "x")
+                .orElse(""));
         for (Metric metric : group.columns()) {
           cells.add(outcome.figure(entrant, metric).map(f -> Figure.format(f.mean())).orElse(""));
         }
@@ -46,7 +48,7 @@ final class Tables {
         .flatMap(peer -> outcome.figure(entrant, metric).map(f -> f.advantageOver(peer, metric)));
   }
 
-  private static String targets(List<Outcome> outcomes) {
+  static String targets(List<Outcome> outcomes) {
     var rows = new StringBuilder();
     for (Outcome outcome : outcomes) {
       for (Target target : outcome.subject().targets) {

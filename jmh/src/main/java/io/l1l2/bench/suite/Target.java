@@ -30,9 +30,9 @@ public final class Target {
   }
 
   /** At least this many times as good as the best entrant with the role. */
-  public static Target times(int factor, Role rival, String name) {
+  public static Target times(double factor, Role rival, String name) {
     return new Target(
-        "at least " + factor + "x " + name,
+        "at least " + Figure.format(factor) + "x " + name,
         outcome ->
             outcome
                 .advantage(rival, outcome.subject().headline())

@@ -53,7 +53,8 @@ class ReportTest {
     Outcome outcome = outcome(100, 2_000, 50);
     outcome.figures().put(reads.entrants.get(2), Map.of());
 
-    assertThat(Tables.of(group, List.of(outcome))).contains("| failed |", "| not measured |");
+    assertThat(Tables.figures(group, List.of(outcome))).contains("| failed |");
+    assertThat(Tables.targets(List.of(outcome))).contains("| not measured |");
     assertThat(outcome.hasFailure()).isTrue();
   }
 
@@ -97,7 +98,8 @@ class ReportTest {
   }
 
   private String tables(double... means) {
-    return Tables.of(group, List.of(outcome(means)));
+    List<Outcome> outcomes = List.of(outcome(means));
+    return Tables.figures(group, outcomes) + Tables.targets(outcomes);
   }
 
   private Outcome outcome(double... means) {
