@@ -41,7 +41,7 @@ final class Handles implements Runnable {
         KEYS.stream()
             .collect(Collectors.toMap(key -> key, key -> peer.cacheOf(key).watch(key, NO_ROW)));
     for (Recipe recipe : Recipe.values()) {
-      int key = KEYS.get(recipe.ordinal());
+      int key = KEYS.get(derived.size());
       derived.add(new OfDerived(recipe, key, peer.derived.of(recipe).watch(key, NO_VALUE)));
     }
     links = peer.caches.define("chain", Integer.class, Derived.class).build(this::link);
