@@ -112,9 +112,12 @@ final class FleetTrial {
     }
 
     void check(int inRoster) {
-      if (nodes.get(0).nodes().size() != inRoster
-          || nodes.stream().anyMatch(node -> node.stats().shardsDown() > 0)) {
-        throw new IllegalStateException("A node has lost Redis, or the roster is not as intended");
+      int listed = nodes.get(0).nodes().size();
+      long lost = nodes.stream().filter(node -> node.stats().shardsDown() > 0).count();
+      if (listed != inRoster || lost > 0) {
+        throw new IllegalStateException(
+            "%d nodes are listed, %d should be, and %d have lost Redis. Is the machine busy?"
+                .formatted(listed, inRoster, lost));
       }
     }
 
