@@ -131,6 +131,7 @@ final class Backlog {
   }
 
   private int weightOf(Request request) {
-    return Math.max(1, Math.min(request.bytes / bytesPerWeight, Window.FULL_TRIP));
+    return Math.max(
+        request.leastWeight, Math.min(request.bytes / bytesPerWeight, Window.FULL_TRIP));
   }
 }

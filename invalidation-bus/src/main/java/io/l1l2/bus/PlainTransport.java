@@ -3,6 +3,7 @@ package io.l1l2.bus;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +23,7 @@ import org.redisson.client.protocol.RedisCommands;
  */
 final class PlainTransport implements Transport {
   private static final byte[] NOTHING = {};
-  private static final Reply UNVOUCHED = new Reply(NOTHING, List.of(), null);
+  private static final Reply UNVOUCHED = new Reply(NOTHING, null);
 
   private final Supplier<Commands> current;
   private final boolean large;
@@ -87,15 +88,20 @@ final class PlainTransport implements Transport {
 
   private static List<Reply> replies(
       List<Run> runs, List<@Nullable Object> values, Reply.Moment moment) {
-    List<Reply> replies = new ArrayList<>(values.size());
+    byte[][] all = new byte[values.size()][];
+    Arrays.setAll(all, i -> bytes(values.get(i)));
+    List<Reply> replies = new ArrayList<>();
     int next = 1;
     for (Run run : runs) {
-      List<byte[]> common = new ArrayList<>(run.common().keys().size());
-      while (common.size() < run.common().keys().size()) {
-        common.add(bytes(values.get(next++)));
-      }
+      List<byte[]> common =
+          Arrays.asList(Arrays.copyOfRange(all, next, next + run.common().keys().size()));
+      next += common.size();
       for (Request request : run.requests()) {
-        replies.add(new Reply(bytes(values.get(next)), common, moment));
+        replies.add(
+            new Reply(
+                Arrays.asList(Arrays.copyOfRange(all, next, next + request.keys.size())),
+                common,
+                moment));
         next += request.keys.size();
       }
     }

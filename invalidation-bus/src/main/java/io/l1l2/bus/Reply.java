@@ -11,13 +11,24 @@ public final class Reply {
   record Moment(Position head, String generation, long sentAt, long serverMillis) {}
 
   /** Of a plain read that could not be made. */
-  static final Reply NOT_ASKED = new Reply(new byte[0], List.of(), null);
+  static final Reply NOT_ASKED = new Reply(new byte[0], null);
 
   private final byte[] body;
   private final List<byte[]> common;
+  private final List<byte[]> values;
   private final @Nullable Moment moment;
 
-  Reply(byte[] body, List<byte[]> common, @Nullable Moment moment) {
+  Reply(byte[] body, @Nullable Moment moment) {
+    this(body, List.of(), List.of(), moment);
+  }
+
+  /** Of a plain read. */
+  Reply(List<byte[]> values, List<byte[]> common, Moment moment) {
+    this(values.get(0), values, common, moment);
+  }
+
+  private Reply(byte[] body, List<byte[]> values, List<byte[]> common, @Nullable Moment moment) {
+    this.values = values;
     this.body = body;
     this.common = common;
     this.moment = moment;
@@ -31,9 +42,18 @@ public final class Reply {
     return moment != null;
   }
 
-  /** What the script returned for the request; of a plain read, its key's value or nothing. */
+  /**
+   * What the script returned for the request; of a plain read, its first key's value or nothing.
+   */
   public byte[] body() {
     return body;
+  }
+
+  /** Of a plain read, the reply that one of its keys would have had alone. */
+  public Reply ofKey(int index) {
+    return index == 0 || moment == null
+        ? this
+        : new Reply(values.get(index), List.of(), common, moment);
   }
 
   /** Of a plain read, the value of each common key, or nothing. */

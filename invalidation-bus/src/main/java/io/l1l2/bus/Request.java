@@ -21,6 +21,9 @@ public final class Request {
   /** A request or a reply of this many bytes would hold up others, and travels apart. */
   public static final int LARGE = 256 * 1024;
 
+  /** How many keys of a plain read make a round trip full. */
+  public static final int MOST_KEYS = Window.FULL_TRIP;
+
   final int shard;
   final Common common;
   final List<String> keys;
@@ -29,6 +32,7 @@ public final class Request {
   @Nullable Consumer<Reply> lateReply;
   long queuedAt;
   boolean large;
+  int leastWeight = 1;
 
   /** How much the request adds to a round trip, in either direction, as far as is known. */
   int bytes;
@@ -46,11 +50,12 @@ public final class Request {
   }
 
   /**
-   * A request for a {@linkplain InvalidationBus#plainReads plain read} of the first key. Further
-   * keys are only touched, which keeps them from eviction.
+   * A request for a {@linkplain InvalidationBus#plainReads plain read} of up to {@link #MOST_KEYS}.
    */
   public static Request get(int shard, Common common, List<String> keys) {
-    return new Request(shard, common, keys, List.of());
+    var request = new Request(shard, common, keys, List.of());
+    request.leastWeight = keys.size();
+    return request;
   }
 
   /**

@@ -126,7 +126,7 @@ final class ScriptTransport implements Transport {
   private static List<Reply> replies(List<Object> result, Reply.Moment moment) {
     List<Reply> replies = new ArrayList<>(result.size() - FIRST_BODY);
     for (int i = FIRST_BODY; i < result.size(); i++) {
-      replies.add(new Reply((byte[]) result.get(i), List.of(), moment));
+      replies.add(new Reply((byte[]) result.get(i), moment));
     }
     return replies;
   }

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** An error strikes between two steps of a batcher or a heartbeat. The listener always throws. */
 class PassingErrorsTest {
-  private static final Reply REPLY = new Reply(new byte[] {'+'}, List.of(), null);
+  private static final Reply REPLY = new Reply(new byte[] {'+'}, null);
 
   private final FailureLog failures = new FailureLog(NOP_LOGGER, "");
   private final GuardedListener listener = new GuardedListener(throwingListener(), failures);

@@ -11,7 +11,9 @@ import io.l1l2.cache.TieredCache;
 import io.l1l2.testkit.Interception;
 import io.l1l2.testkit.Recording;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -197,6 +199,57 @@ class PlainReadTest extends Scenario {
     assertThat(a.cache().getAll(keys(100))).hasSize(100);
     assertThat(sent.count(named("MGET"))).isZero();
     assertThat(sent.count(script("read"))).isGreaterThan(2);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aBulkReadThatAWriteOvertakesInstallsNothingOld(Write write) {
+    Member writer = member();
+    warm(writer);
+    writer.cache().put("other", "x");
+    Member a = usedToHits(member());
+    Interception reply = a.proxy().holdReply(named("MGET"));
+    CompletableFuture<Map<String, String>> read = a.cache().async().getAll(List.of(KEY, "other"));
+    reply.awaitReply();
+
+    a.node().caches().catchUp(write.on(writer).receipt().orElseThrow());
+    reply.release();
+
+    assertThat(read.join()).containsEntry(KEY, OLD).containsEntry("other", "x");
+    assertThat(a.get()).isEqualTo(NEW);
+  }
+
+  @Test
+  void aBulkReadTakesItsHitsAndLoadsTheRestInOrder() {
+    Member writer = member();
+    keys(300).forEach(key -> writer.cache().put(key, key));
+    writer.cache().put("absent", null);
+    Member a = usedToHits(member());
+    List<String> wanted = new ArrayList<>(keys(300));
+    wanted.addAll(7, List.of(KEY, "absent", "key3", "unknown"));
+    long hitsBefore = a.cache().stats().l2Hits();
+
+    Map<String, String> values = a.cache().getAll(wanted);
+
+    assertThat(values.keySet())
+        .containsExactlyElementsOf(
+            wanted.stream().distinct().filter(key -> key.startsWith("k")).toList());
+    assertThat(values).containsEntry(KEY, OLD).containsEntry("key299", "key299");
+    assertThat(rig.source.loads()).isEqualTo(2);
+    assertThat(a.cache().stats().l2Hits() - hitsBefore).isEqualTo(301);
+    assertThat(a.cache().read("key299").level()).isEqualTo(Read.Level.L1);
+  }
+
+  @Test
+  void aSilentBulkReadWaitsOnce() {
+    Member a = usedToHits(member(IMPATIENT));
+    rig.closing(a.proxy().holdReply(named("MGET")));
+    Recording sent = a.proxy().record();
+
+    assertThat(a.cache().getAll(List.of(KEY, "unknown"))).containsOnlyKeys(KEY);
+
+    assertThat(sent.count(script("read"))).isZero();
+    assertThat(a.cache().stats().redisFallbacks()).isEqualTo(2);
   }
 
   /** Has a member find some values in Redis, so that it expects to find the next. */

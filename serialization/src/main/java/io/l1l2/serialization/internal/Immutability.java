@@ -167,23 +167,42 @@ public final class Immutability {
     private @Nullable Object visitFields(Object value, Mutability mutability, int depth)
         throws ReflectiveOperationException {
       RecordMembers record = rebuild ? mutability.record() : null;
-      @Nullable Object[] parts = new Object[mutability.parts().size()];
-      boolean replaced = false;
-      for (int i = 0; i < parts.length; i++) {
-        Field field = mutability.parts().get(i);
-        Object part = field.get(value);
-        if (part != null) {
-          parts[i] = visit(part, record != null ? field.getGenericType() : Object.class, depth);
-          replaced |= parts[i] != part;
-          if (parts[i] == null || (replaced && record == null)) {
+      List<Field> fields = mutability.parts();
+      @Nullable Object @Nullable [] parts = null; // Those of its replacement, if it needs one.
+      for (int i : mutability.open()) {
+        Object part = fields.get(i).get(value);
+        Object shared =
+            part == null
+                ? null
+                : visit(
+                    part, record != null ? fields.get(i).getGenericType() : Object.class, depth);
+        if (shared != part) {
+          if (shared == null || record == null) {
             return null;
           }
+          parts = parts != null ? parts : partsOf(value, fields);
+          parts[i] = shared;
         }
       }
-      // Its constructor may copy the collections into modifiable ones again.
-      return record == null || !replaced
-          ? value
-          : shareable(record.constructor().newInstance(parts), true, false);
+      if (record == null || parts == null) {
+        return value;
+      }
+      Object rebuilt = record.constructor().newInstance(parts);
+      for (int i : mutability.open()) {
+        if (fields.get(i).get(rebuilt) != parts[i]) {
+          return shareable(rebuilt, true, false); // The constructor's own copy may be modifiable.
+        }
+      }
+      return rebuilt;
+    }
+
+    private @Nullable Object[] partsOf(Object value, List<Field> fields)
+        throws IllegalAccessException {
+      @Nullable Object[] parts = new Object[fields.size()];
+      for (int i = 0; i < parts.length; i++) {
+        parts[i] = fields.get(i).get(value);
+      }
+      return parts;
     }
 
     private @Nullable Object visitContainer(

@@ -17,6 +17,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +25,10 @@ import org.jspecify.annotations.Nullable;
  * What a class tells about whether its objects can change.
  *
  * @param parts for {@link Kind#FIELDS}, all the instance fields; a record's are in its order
+ * @param open the indices of those parts whose declared type does not settle the matter
  */
-record Mutability(Kind kind, List<Field> parts, @Nullable RecordMembers record) {
+@SuppressWarnings("ArrayRecordComponent") // Never changed.
+record Mutability(Kind kind, List<Field> parts, int[] open, @Nullable RecordMembers record) {
   enum Kind {
     NEVER,
     ALWAYS,
@@ -127,7 +130,12 @@ record Mutability(Kind kind, List<Field> parts, @Nullable RecordMembers record) 
       return of(Kind.NEVER);
     }
     RecordMembers record = type.isRecord() ? RecordMembers.of(type) : null;
-    return new Mutability(Kind.FIELDS, record != null ? record.fields() : fields, record);
+    List<Field> parts = record != null ? record.fields() : fields;
+    int[] open =
+        IntStream.range(0, parts.size())
+            .filter(i -> !isNeverMutable(parts.get(i).getType()))
+            .toArray();
+    return new Mutability(Kind.FIELDS, parts, open, record);
   }
 
   private static boolean isNeverMutable(Class<?> declared) {
@@ -138,6 +146,6 @@ record Mutability(Kind kind, List<Field> parts, @Nullable RecordMembers record) 
   }
 
   private static Mutability of(Kind kind) {
-    return new Mutability(kind, List.of(), null);
+    return new Mutability(kind, List.of(), new int[0], null);
   }
 }

@@ -46,6 +46,7 @@ public final class LocalTier<K, V> {
   private final ConcurrentHashMap<K, Flight<K, V>> flights = new ConcurrentHashMap<>();
   private final Residents<K, V> residents;
   private final Shortcuts<V> shortcuts;
+  private final ChangeCounts changes = new ChangeCounts();
   private final Freshness freshness;
   private final Doubts doubts;
   private final LongSupplier clock;
@@ -189,6 +190,28 @@ public final class LocalTier<K, V> {
     return installed[0];
   }
 
+  /** For {@link #landUnregistered}. Like a flight's basis, it is taken before Redis is asked. */
+  public int changeCount(K key) {
+    return changes.of(key);
+  }
+
+  /**
+   * Installs the entry of a flight that was never registered, unless the key has changed since that
+   * count, or has an entry or a flight by now.
+   */
+  public void landUnregistered(Flight<K, V> flight, int changeCount, Entry<V> entry) {
+    K key = flight.key();
+    flights.compute(
+        key,
+        (same, other) -> {
+          if (other == null && changes.of(key) == changeCount && residents.get(key) == null) {
+            var unused = offer(flight, entry, true);
+          }
+          return other;
+        });
+    bytes.enforce();
+  }
+
   /** Runs under the key's lock, and tells whether the entry was installed. */
   private boolean offer(Flight<K, V> flight, Entry<V> entry, boolean registered) {
     K key = flight.key();
@@ -217,6 +240,8 @@ public final class LocalTier<K, V> {
 
   /** Forgets whatever is known of the key from before the change with this sequence number. */
   public void changed(K key, long seq) {
+    changes.add(key); // Before the lock: a landing either sees this, or its entry is found below.
+
     Flight<K, V> before = flights.get(key);
     flights.compute(
         key,
@@ -236,6 +261,7 @@ public final class LocalTier<K, V> {
 
   /** A refresh altered the key's value. Nothing was invalidated, so readers need not wait. */
   public void refreshed(K key, long seq) {
+    changes.add(key);
     Entry<V> entry = residents.get(key);
     if (entry != null && entry.basis().seq() < seq) {
       entry.supersede(freshness);

@@ -15,8 +15,13 @@ final class NoReads<V> implements RemoteReads<V> {
   }
 
   @Override
+  public boolean expectsHits(int keys) {
+    return false;
+  }
+
+  @Override
   public @Nullable Question<V> question(
-      Question.Asker asker, @Nullable Entry<V> known, OnMiss onMiss, int keys) {
+      Question.Asker asker, @Nullable Entry<V> known, OnMiss onMiss, int keys, Route route) {
     return null;
   }
 

@@ -30,9 +30,16 @@ final class PlainReads {
         && (keys == 1 || (long) Math.min(keys, RequestQueue.SLICE) * largestBytes <= MAX_BYTES);
   }
 
+  /** How many entries one request should ask for. Each may take two keys. */
+  int entriesPerRequest() {
+    return Math.max(
+        1, Math.min(Request.MOST_KEYS / 2, Request.LARGE / 2 / Math.max(1, expectedBytes)));
+  }
+
   /** A cache that has ever had a large entry keeps its plain reads apart from the others'. */
-  Request sized(Request read) {
-    return (largestBytes >= Request.LARGE ? read.asLarge() : read).expecting(expectedBytes);
+  Request sized(Request read, int entries) {
+    return (largestBytes >= Request.LARGE ? read.asLarge() : read)
+        .expecting(entries * expectedBytes);
   }
 
   /** Takes in the first answer to a question: how large it was, and whether it had the value. */

@@ -74,6 +74,10 @@ public final class Question<V> {
     }
   }
 
+  public boolean isPlain() {
+    return plain;
+  }
+
   void take(@Nullable Reply answer) {
     reply = answer;
     found = null;

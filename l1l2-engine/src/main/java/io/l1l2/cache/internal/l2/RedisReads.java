@@ -15,7 +15,9 @@ import io.l1l2.cache.internal.model.OnMiss;
 import io.micrometer.observation.Observation;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -76,14 +78,21 @@ final class RedisReads<V> implements RemoteReads<V> {
   }
 
   @Override
+  public boolean expectsHits(int keys) {
+    return plainReads.suit(OnMiss.LOAD, keys);
+  }
+
+  @Override
   public @Nullable Question<V> question(
-      Question.Asker asker, @Nullable Entry<V> known, OnMiss onMiss, int keys) {
-    if (!canRead(asker.address())) {
+      Question.Asker asker, @Nullable Entry<V> known, OnMiss onMiss, int keys, Route route) {
+    if (route == Route.NONE) {
+      return null; // It was counted when its time ran out.
+    } else if (!canRead(asker.address())) {
       counters.count(Counters.Event.REDIS_FALLBACK);
       return null;
     }
     var question = new Question<>(asker, known, onMiss, entries, plainReads);
-    if (question.token == null && plainReads.suit(onMiss, keys)) {
+    if (route == Route.ANY && question.token == null && plainReads.suit(onMiss, keys)) {
       Basis confirmed = freshness.asOfLastHeartbeat(asker.basis());
       if (confirmed != null) {
         asker.rebase(confirmed);
@@ -99,18 +108,44 @@ final class RedisReads<V> implements RemoteReads<V> {
     Observation observation = redis.observations().startRedisCall("read", parent);
     Claim claim = claimFor(onMiss, questions.size());
     var asking = new Asking(claim, questions, observation, answered);
-    List<Request> plain = new ArrayList<>();
+    List<Question<V>> plain = new ArrayList<>(questions.size());
     List<Request> scripted = new ArrayList<>();
     for (Question<V> question : questions) {
-      Request request =
-          question.plain
-              ? plainRequest(question.asker.address())
-              : scriptRequest(question, claim.args());
-      (question.plain ? plain : scripted).add(request);
-      asking.await(question, request);
+      if (question.plain) {
+        plain.add(question);
+      } else {
+        Request request = scriptRequest(question, claim.args());
+        scripted.add(request);
+        asking.await(question, request);
+      }
     }
-    redis.scripts().plainRead().submit(plain);
+    redis.scripts().plainRead().submit(plainRequests(plain, asking));
     redis.scripts().read().submit(scripted);
+  }
+
+  /**
+   * Questions share a request if their entries have the same generations, and so the same shard.
+   */
+  private List<Request> plainRequests(List<Question<V>> questions, Asking asking) {
+    if (questions.size() <= 1) {
+      return questions.isEmpty() ? List.of() : List.of(plainRequest(questions, asking));
+    }
+    Map<List<String>, List<Question<V>>> alike = new LinkedHashMap<>();
+    for (Question<V> question : questions) {
+      alike
+          .computeIfAbsent(
+              question.asker.address().generations().keys(), first -> new ArrayList<>())
+          .add(question);
+    }
+    int most = plainReads.entriesPerRequest();
+    List<Request> requests = new ArrayList<>();
+    for (List<Question<V>> group : alike.values()) {
+      for (int from = 0; from < group.size(); from += most) {
+        requests.add(
+            plainRequest(group.subList(from, Math.min(from + most, group.size())), asking));
+      }
+    }
+    return requests;
   }
 
   /** Questions that were asked together, until the last has its answer. */
@@ -133,25 +168,47 @@ final class RedisReads<V> implements RemoteReads<V> {
       var unused = request.reply().whenComplete((reply, failure) -> take(question, reply, failure));
     }
 
+    void awaitPlain(List<Question<V>> some, Request request) {
+      int keysEach = hasVersions ? 2 : 1;
+      var unused =
+          request
+              .reply()
+              .whenComplete(
+                  (reply, failure) -> {
+                    try {
+                      for (int i = 0; i < some.size(); i++) {
+                        receive(
+                            some.get(i), reply == null ? null : reply.ofKey(i * keysEach), claim);
+                      }
+                    } finally {
+                      answered(some.size(), failure);
+                    }
+                  });
+    }
+
     private void take(Question<V> question, @Nullable Reply reply, @Nullable Throwable failure) {
       boolean askedAgain = false;
       try {
         question.take(null);
-        int withheld = reply == null || question.plain ? 0 : Replies.withheldBytes(reply);
+        int withheld = reply == null ? 0 : Replies.withheldBytes(reply);
         if (withheld > 0) {
           Request large = scriptRequest(question, claim.largeArgs()).asLarge().expecting(withheld);
           redis.scripts().read().submit(large);
           await(question, large);
           askedAgain = true;
-        } else if (reply == null) {
-          counters.count(Counters.Event.REDIS_FALLBACK);
         } else {
           receive(question, reply, claim);
         }
       } finally {
-        if (!askedAgain && unanswered.decrementAndGet() == 0) {
-          end(failure);
+        if (!askedAgain) {
+          answered(1, failure);
         }
+      }
+    }
+
+    private void answered(int count, @Nullable Throwable failure) {
+      if (unanswered.addAndGet(-count) == 0) {
+        end(failure);
       }
     }
 
@@ -174,9 +231,12 @@ final class RedisReads<V> implements RemoteReads<V> {
   }
 
   /** A lease is renewed from its arrival, since the asker's thread may be busy for a long time. */
-  private void receive(Question<V> question, Reply reply, Claim claim) {
+  private void receive(Question<V> question, @Nullable Reply reply, Claim claim) {
     question.take(reply);
-    if (!reply.isVouchedFor()) {
+    if (reply == null) {
+      counters.count(Counters.Event.REDIS_FALLBACK);
+      return;
+    } else if (!reply.isVouchedFor()) {
       return;
     }
     Question.Asker asker = question.asker;
@@ -192,14 +252,23 @@ final class RedisReads<V> implements RemoteReads<V> {
     }
   }
 
-  private Request plainRequest(Address address) {
-    // Naming the claims too marks them as used, so that Redis does not evict a version floor before
-    // its value.
-    List<String> keys =
-        hasVersions ? address.redisKeys() : List.of(address.prefix() + address.subject());
-    return plainReads.sized(
-        Request.get(
-            address.shard(), new Request.Common(address.generations().keys(), List.of()), keys));
+  private Request plainRequest(List<Question<V>> alike, Asking asking) {
+    List<String> keys = new ArrayList<>(alike.size());
+    for (Question<V> question : alike) {
+      Address address = question.asker.address();
+      if (hasVersions) {
+        // Naming the claims marks them as used, so that Redis does not evict a floor before its
+        // value.
+        keys.addAll(address.redisKeys());
+      } else {
+        keys.add(address.prefix() + address.subject());
+      }
+    }
+    Address first = alike.get(0).asker.address();
+    var common = new Request.Common(first.generations().keys(), List.of());
+    Request request = plainReads.sized(Request.get(first.shard(), common, keys), alike.size());
+    asking.awaitPlain(alike, request);
+    return request;
   }
 
   private Request scriptRequest(Question<V> question, List<String> common) {

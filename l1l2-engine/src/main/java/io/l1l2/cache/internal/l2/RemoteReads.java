@@ -12,6 +12,9 @@ public interface RemoteReads<V> {
   /** Whether L2 may be asked: it is up, and no invalidation of the key is waiting for it. */
   boolean canRead(Address address);
 
+  /** Whether so many keys are likely to be found by a plain read. */
+  boolean expectsHits(int keys);
+
   /**
    * Prepares the question about one key, or returns null if L2 may not be asked.
    *
@@ -19,7 +22,7 @@ public interface RemoteReads<V> {
    * @param keys how many keys the read has
    */
   @Nullable Question<V> question(
-      Question.Asker asker, @Nullable Entry<V> known, OnMiss onMiss, int keys);
+      Question.Asker asker, @Nullable Entry<V> known, OnMiss onMiss, int keys, Route route);
 
   /**
    * Sends questions, and runs {@code answered} on some thread when each has its reply or timeout.

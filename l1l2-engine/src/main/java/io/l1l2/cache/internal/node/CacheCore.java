@@ -32,6 +32,7 @@ import io.l1l2.cache.internal.model.Addresses;
 import io.l1l2.cache.internal.model.CacheSpec;
 import io.l1l2.cache.internal.model.Freshness;
 import io.l1l2.cache.internal.model.Lifetimes;
+import io.l1l2.cache.internal.read.BulkHits;
 import io.l1l2.cache.internal.read.Callers;
 import io.l1l2.cache.internal.read.Demand;
 import io.l1l2.cache.internal.read.FlightDriver;
@@ -143,7 +144,10 @@ final class CacheCore<K, V> {
     standIns =
         new StandIns<>(
             spec, lastKnown, local, freshness, misses, callers, counters, clock, lifecycle);
-    reads = new UserReads<>(spec, misses, stale, standIns, callers, hotKeys, counters, inputs);
+    var bulkHits = new BulkHits<>(spec, misses, local, remote.reads(), freshness, lifecycle);
+    reads =
+        new UserReads<>(
+            spec, misses, stale, standIns, callers, hotKeys, counters, inputs, bulkHits);
     results = new Results<>(spec, landing, node.recent(), counters, clock, lifecycle);
 
     var refresher =

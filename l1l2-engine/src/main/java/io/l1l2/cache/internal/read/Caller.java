@@ -9,6 +9,7 @@ import io.l1l2.cache.internal.concurrent.CallerQueue;
 import io.l1l2.cache.internal.concurrent.CallersContext;
 import io.l1l2.cache.internal.concurrent.Failures;
 import io.l1l2.cache.internal.concurrent.NodeThreads;
+import io.l1l2.cache.internal.l2.Route;
 import io.l1l2.cache.internal.model.Entry;
 import io.l1l2.cache.internal.model.OnMiss;
 import io.micrometer.observation.Observation;
@@ -46,6 +47,7 @@ public final class Caller<K, V> {
   public final OnMiss onMiss;
   public final Demand demand;
   public final @Nullable BulkLoader<K, V> loader;
+  final Route route;
   final Executor steps;
   public final Executor loads;
   final long startedAt;
@@ -64,6 +66,7 @@ public final class Caller<K, V> {
       NodeClock clock,
       @Nullable Observation parent,
       CallersContext context) {
+    route = Route.ANY;
     this.context = context;
     this.style = style;
     this.onMiss = onMiss;
@@ -78,7 +81,8 @@ public final class Caller<K, V> {
     over = new AtomicBoolean();
   }
 
-  private Caller(Caller<K, V> same, OnMiss onMiss, Demand demand) {
+  private Caller(Caller<K, V> same, OnMiss onMiss, Demand demand, Route route) {
+    this.route = route;
     this.onMiss = onMiss;
     this.demand = demand;
     loader = onMiss == OnMiss.LOAD ? same.loader : null;
@@ -95,17 +99,21 @@ public final class Caller<K, V> {
 
   /** The same caller, only looking. */
   Caller<K, V> withoutLoading() {
-    return new Caller<>(this, OnMiss.REPORT, demand);
+    return new Caller<>(this, OnMiss.REPORT, demand, route);
+  }
+
+  Caller<K, V> by(Route newRoute) {
+    return new Caller<>(this, onMiss, demand, newRoute);
   }
 
   /** The same caller, reading for a loader. */
   Caller<K, V> forInput() {
-    return new Caller<>(this, onMiss, new Demand.AsInput(demand));
+    return new Caller<>(this, onMiss, new Demand.AsInput(demand), route);
   }
 
   /** The same caller, running the loader for itself. */
   public Caller<K, V> fromSource() {
-    return new Caller<>(this, onMiss, new Demand.FromSource());
+    return new Caller<>(this, onMiss, new Demand.FromSource(), route);
   }
 
   @Nullable Thread blockedThread() {

@@ -150,7 +150,8 @@ public final class FlightDriver<K, V> {
         }
         Question<V> question =
             caller.demand.usesCache()
-                ? remote.question(flight, local.peek(flight.key()), caller.onMiss, flights.size())
+                ? remote.question(
+                    flight, local.peek(flight.key()), caller.onMiss, flights.size(), caller.route)
                 : null;
         if (question != null) {
           asking.add(new Asking(flight, question));

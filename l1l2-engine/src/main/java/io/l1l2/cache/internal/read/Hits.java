@@ -6,11 +6,10 @@ import io.l1l2.cache.internal.l1.LocalTier;
 import io.l1l2.cache.internal.l1.Renewal;
 import io.l1l2.cache.internal.metrics.Counters;
 import io.l1l2.cache.internal.model.Entry;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Looks in L1 for one view of a cache, which may limit the age of what it accepts. */
@@ -63,19 +62,21 @@ public final class Hits<K, V> {
       Collection<? extends K> keys, Map<K, @Nullable V> values, Renewal<K, V> renewal) {
     long now = clock.now();
     Recording recording = Recording.current();
-    Set<K> missing = null;
+    List<K> missing = new ArrayList<>(0);
     for (K key : keys) {
       Entry<V> entry =
           recording == null ? hitAt(key, now, renewal) : hitFor(recording, key, renewal);
       if (entry == null) {
-        missing = missing == null ? new LinkedHashSet<>() : missing;
-        missing.add(key);
+        int before = values.size();
         values.putIfAbsent(key, null);
+        if (values.size() > before) {
+          missing.add(key);
+        }
       } else if (!entry.isAbsent()) {
         values.put(key, entry.read());
       }
     }
-    return missing == null ? List.of() : List.copyOf(missing);
+    return missing;
   }
 
   private @Nullable Entry<V> hitFor(Recording recording, K key, Renewal<K, V> renewal) {

@@ -32,6 +32,7 @@ public final class UserReads<K, V> {
   private final HotKeys<K> hotKeys;
   private final Counters counters;
   private final InputReads<K, V> inputs;
+  private final BulkHits<K, V> bulkHits;
 
   public UserReads(
       CacheSpec<K, V> spec,
@@ -41,7 +42,9 @@ public final class UserReads<K, V> {
       Callers callers,
       HotKeys<K> hotKeys,
       Counters counters,
-      InputReads<K, V> inputs) {
+      InputReads<K, V> inputs,
+      BulkHits<K, V> bulkHits) {
+    this.bulkHits = bulkHits;
     this.inputs = inputs;
     this.spec = spec;
     this.misses = misses;
@@ -104,6 +107,31 @@ public final class UserReads<K, V> {
    */
   public CompletableFuture<Map<K, V>> readInto(
       Map<K, @Nullable V> values, List<K> missing, Caller<K, V> caller) {
+    if (!bulkHits.suits(missing, caller)) {
+      return readEachInto(values, missing, caller);
+    }
+    return bulkHits
+        .read(
+            missing,
+            caller,
+            (key, value) -> {
+              sample(key);
+              counters.count(Counters.Event.L2_HIT);
+              place(values, key, value);
+            })
+        .thenCompose(
+            rest ->
+                rest.keys().isEmpty()
+                    ? completedFuture(withoutNulls(values))
+                    : readEachInto(values, rest.keys(), caller.by(rest.route())));
+  }
+
+  private static <K, V> void place(Map<K, @Nullable V> values, K key, @Nullable V value) {
+    var unused = value == null ? values.remove(key) : values.put(key, value);
+  }
+
+  private CompletableFuture<Map<K, V>> readEachInto(
+      Map<K, @Nullable V> values, List<K> missing, Caller<K, V> caller) {
     List<CompletableFuture<Answer<K, V>>> answers = readEach(missing, caller);
     var done = new CompletableFuture<Void>();
     var unanswered = new AtomicInteger(answers.size());
@@ -122,12 +150,7 @@ public final class UserReads<K, V> {
     return done.thenApply(
         all -> {
           for (int i = 0; i < missing.size(); i++) {
-            V value = answers.get(i).join().value();
-            if (value == null) {
-              values.remove(missing.get(i));
-            } else {
-              values.put(missing.get(i), value);
-            }
+            place(values, missing.get(i), answers.get(i).join().value());
           }
           return withoutNulls(values);
         });
@@ -164,10 +187,14 @@ public final class UserReads<K, V> {
   }
 
   private CompletableFuture<Answer<K, V>> counted(K key, CompletableFuture<Answer<K, V>> answer) {
+    sample(key);
+    return answer.whenComplete((outcome, failure) -> count(outcome));
+  }
+
+  private void sample(K key) {
     if (HitCounter.isSampled()) {
       hotKeys.sample(key);
     }
-    return answer.whenComplete((outcome, failure) -> count(outcome));
   }
 
   private void count(@Nullable Answer<K, V> outcome) {
