@@ -24,7 +24,7 @@ import org.redisson.client.WriteRedisConnectionException;
  * all of them have been told, and {@link #recover} picks up from the list.
  */
 final class Batcher {
-  private static final int FULL_ENOUGH = 24;
+  private static final int FULL_ENOUGH = Integer.getInteger("x.full", 24);
   private static final int HOLDS_PER_TIMEOUT = 50;
 
   /** An alarm that rings this late shows that the process was paused. */
@@ -156,11 +156,12 @@ final class Batcher {
     return trip;
   }
 
-  /** A second trip may overlap the first, unless it would be smaller than the recent ones. */
+  /** A trip may overlap others, unless it would be smaller than the recent ones. */
   private boolean isWorthATrip(int weight) {
     return window.trips() == 0
         || weight == Window.FULL_TRIP
-        || (window.trips() == 1 && backlog.size() >= Math.min(recentSize - 1, FULL_ENOUGH));
+        || (window.trips() < window.smallTrips()
+            && backlog.size() >= Math.min(recentSize - 1, FULL_ENOUGH * 2 / window.smallTrips()));
   }
 
   private void send(@Nullable Trip first) {

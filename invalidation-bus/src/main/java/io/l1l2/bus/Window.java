@@ -13,6 +13,11 @@ final class Window {
   private static final int LEAST = 2 * FULL_TRIP;
   private static final int MOST = 64 * FULL_TRIP;
 
+  /** A further small trip may be under way for each so much of a round trip's least time. */
+  private static final long NANOS_PER_SMALL_TRIP = Long.getLong("x.per", 125_000);
+
+  private static final int MOST_SMALL_TRIPS = 8;
+
   private final long timeout;
   private int size = LEAST;
   private int load;
@@ -21,12 +26,24 @@ final class Window {
   /** How long a trip takes while the window is at its least. */
   private long usualNanos;
 
+  /** The least time that a trip has lately taken, which is about the distance to Redis. */
+  private long leastNanos;
+
   Window(long timeout) {
     this.timeout = timeout;
   }
 
   int trips() {
     return trips;
+  }
+
+  /**
+   * How many trips that are not full may be under way. Company saves a request processor time, and
+   * costs it a share of a round trip, so the further away Redis is, the less it is worth waiting
+   * for.
+   */
+  int smallTrips() {
+    return (int) Math.max(2, Math.min(leastNanos / NANOS_PER_SMALL_TRIP, MOST_SMALL_TRIPS));
   }
 
   boolean hasRoomFor(int weight) {
@@ -49,6 +66,7 @@ final class Window {
 
   /** Learns from a trip that was answered. */
   void adapt(int weight, long nanos, boolean usual, boolean othersWait) {
+    leastNanos = leastNanos == 0 ? nanos : Math.min(nanos, leastNanos + leastNanos / 1024 + 1);
     if (usual) {
       usualNanos = nanos;
     }

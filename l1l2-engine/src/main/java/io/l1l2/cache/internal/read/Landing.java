@@ -16,7 +16,6 @@ import io.l1l2.cache.internal.model.CacheSpec;
 import io.l1l2.cache.internal.model.Doubts;
 import io.l1l2.cache.internal.model.Entry;
 import io.l1l2.cache.internal.model.Inputs;
-import io.l1l2.cache.internal.model.KeyMismatchException;
 import io.l1l2.cache.internal.model.Lifetime;
 import io.l1l2.cache.internal.model.Lifetimes;
 import io.l1l2.cache.internal.model.OnMiss;
@@ -98,29 +97,9 @@ public final class Landing<K, V> {
     if (outdated) {
       counters.count(Counters.Event.REFUSED_FILL);
     }
-    // Nodes that wait for a value which is of no use to them would take the lease in turn.
-    boolean useless = clock.now() - lifetime.expiresAt() >= 0;
-    if (basis.hasChangedInput()) {
-      useless |= pacer.overtaken(flight.key());
-    }
-    boolean stored =
-        lease != null
-            && shared
-            && !useless
-            && taken.failure() == null
-            && (value != null || lease.admitsAbsence());
-    if (lease != null && stored) {
-      var unused = lease.fill(lifetime, basis.inputs(), taken.payload(), version);
-    } else if (lease != null) {
-      lease.release(LeaseEnd.NOT_STORED);
-    }
-    flight.hold(null);
-    var entry =
-        new Entry<>(
-            taken.snapshot(),
-            lease != null && stored ? lease.version() : Entry.NO_VERSION,
-            lifetime,
-            basis);
+    boolean stored = endLease(flight, shared, taken, lifetime, basis, version);
+    long token = lease != null && stored ? lease.version() : Entry.NO_VERSION;
+    var entry = new Entry<>(taken.snapshot(), token, lifetime, basis);
     boolean altered = !stored && altersAnInput(flight, value, basis.knownAt());
     install(flight, outdated ? null : entry);
     if (altered) {
@@ -128,6 +107,40 @@ public final class Landing<K, V> {
     }
     flight.result.complete(new Answer.Found<>(entry, Read.Level.SOURCE, value));
     return entry;
+  }
+
+  /**
+   * Fills the flight's lease with a value that other nodes can use, or else gives it up. Tells
+   * which.
+   */
+  private boolean endLease(
+      ReadFlight<K, V> flight,
+      boolean shared,
+      Isolation.Taken<V> taken,
+      Lifetime lifetime,
+      Basis basis,
+      OptionalLong version) {
+    // Nodes that wait for a value which is of no use to them would take the lease in turn.
+    boolean useless = clock.now() - lifetime.expiresAt() >= 0;
+    if (basis.hasChangedInput()) {
+      useless |= pacer.overtaken(flight.key());
+    }
+    Lease lease = flight.lease();
+    if (lease == null) {
+      return false;
+    }
+    boolean stored =
+        shared
+            && !useless
+            && taken.failure() == null
+            && (taken.payload() != null || lease.admitsAbsence());
+    if (stored) {
+      var unused = lease.fill(lifetime, basis.inputs(), taken.payload(), version);
+    } else {
+      lease.release(LeaseEnd.NOT_STORED);
+    }
+    flight.hold(null);
+    return stored;
   }
 
   private @Nullable Derivation derivationOf(ReadFlight<K, V> flight, Recording inputs) {
@@ -190,11 +203,8 @@ public final class Landing<K, V> {
 
   void failed(ReadFlight<K, V> flight, Throwable failure) {
     Lease lease = flight.lease();
-    // An interrupt or a refusal is this node's own affair, and says nothing about the source.
     boolean ofTheSource =
-        !(failure instanceof LoadRejectedException
-            || failure instanceof KeyMismatchException
-            || failure.getCause() instanceof InterruptedException);
+        !(failure instanceof LoadRejectedException || Source.isOfTheThread(failure));
     try {
       if (ofTheSource && flight.origin() == Flight.Origin.LOADER) {
         local.failed(flight, failure);

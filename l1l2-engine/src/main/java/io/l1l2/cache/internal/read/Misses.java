@@ -16,7 +16,6 @@ import io.l1l2.cache.internal.model.Basis;
 import io.l1l2.cache.internal.model.CacheSpec;
 import io.l1l2.cache.internal.model.Entry;
 import io.l1l2.cache.internal.model.Freshness;
-import io.l1l2.cache.internal.model.KeyMismatchException;
 import io.l1l2.cache.internal.model.OnMiss;
 import java.util.ArrayList;
 import java.util.List;
@@ -207,8 +206,7 @@ public final class Misses<K, V> {
    */
   private static boolean concernsJoiners(Throwable failure, LoadFlight<?, ?> flight) {
     Throwable cause = Failures.unwrap(failure);
-    return !(cause.getCause() instanceof InterruptedException
-        || cause instanceof KeyMismatchException
+    return !(Source.isOfTheThread(cause)
         || (!flight.style.isUrgent() && cause instanceof LoadRejectedException));
   }
 

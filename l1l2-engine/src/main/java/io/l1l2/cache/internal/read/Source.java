@@ -11,6 +11,7 @@ import io.l1l2.cache.internal.concurrent.Lifecycle;
 import io.l1l2.cache.internal.metrics.Counters;
 import io.l1l2.cache.internal.metrics.Observations;
 import io.l1l2.cache.internal.model.CacheSpec;
+import io.l1l2.cache.internal.model.KeyMismatchException;
 import io.micrometer.observation.Observation;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -66,6 +67,13 @@ public final class Source<K, V> {
     this.counters = counters;
     name = spec.name();
     timeout = spec.policy().loadTimeout();
+  }
+
+  /** Whether a load's failure is its thread's own affair, and so says nothing about the source. */
+  static boolean isOfTheThread(Throwable failure) {
+    return failure instanceof KeyMismatchException
+        || failure instanceof InterruptedException
+        || failure.getCause() instanceof InterruptedException;
   }
 
   /** Refuses a key that a loader further up this thread's stack is loading. */

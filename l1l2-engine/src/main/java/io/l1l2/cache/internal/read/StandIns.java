@@ -18,7 +18,6 @@ import io.l1l2.cache.internal.model.Basis;
 import io.l1l2.cache.internal.model.CacheSpec;
 import io.l1l2.cache.internal.model.Entry;
 import io.l1l2.cache.internal.model.Freshness;
-import io.l1l2.cache.internal.model.KeyMismatchException;
 import io.l1l2.cache.internal.model.OnMiss;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -169,9 +168,7 @@ public final class StandIns<K, V> {
     // These are no failures of the source.
     if (lifecycle.isClosed()
         || failure instanceof Source.Unwanted
-        || failure instanceof KeyMismatchException
-        || failure instanceof InterruptedException
-        || failure.getCause() instanceof InterruptedException) {
+        || Source.isOfTheThread(failure)) {
       return completedFuture(Optional.empty());
     }
     return recover(attempt, failure)
