@@ -22,6 +22,8 @@
     <module>l1l2-jdbc</module>
     <module>l1l2-write-behind</module>
     <module>l1l2-openfeature</module>
+    <module>l1l2-operations</module>
+    <module>l1l2-cli</module>
     <module>testkit</module>
     <module>l1l2-spring-boot-starter</module>
     <module>l1l2-bom</module>
@@ -83,6 +85,16 @@
       <dependency>
         <groupId>io.l1l2</groupId>
         <artifactId>l1l2-openfeature</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.l1l2</groupId>
+        <artifactId>l1l2-operations</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.l1l2</groupId>
+        <artifactId>l1l2-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -51,6 +51,16 @@
       </dependency>
       <dependency>
         <groupId>io.l1l2</groupId>
+        <artifactId>l1l2-operations</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.l1l2</groupId>
+        <artifactId>l1l2-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.l1l2</groupId>
         <artifactId>l1l2-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -45,6 +45,10 @@
       <artifactId>l1l2-engine</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.l1l2</groupId>
+      <artifactId>l1l2-operations</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-cache</artifactId>
     </dependency>

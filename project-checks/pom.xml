@@ -34,6 +34,16 @@
     </dependency>
     <dependency>
       <groupId>io.l1l2</groupId>
+      <artifactId>l1l2-operations</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.l1l2</groupId>
+      <artifactId>l1l2-cli</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.l1l2</groupId>
       <artifactId>l1l2-spring-boot-starter</artifactId>
       <scope>test</scope>
     </dependency>

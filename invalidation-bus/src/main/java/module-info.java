@@ -18,7 +18,9 @@ module io.l1l2.bus {
 
   exports io.l1l2.bus to
       io.l1l2.cache,
+      io.l1l2.cli,
       io.l1l2.jdbc,
+      io.l1l2.operations,
       io.l1l2.spring,
       io.l1l2.writebehind;
 }

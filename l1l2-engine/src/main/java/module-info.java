@@ -15,9 +15,14 @@ module io.l1l2.cache {
   exports io.l1l2.cache;
   exports io.l1l2.cache.internal.concurrent to
       io.l1l2.spring;
+  exports io.l1l2.cache.internal.fleet to
+      io.l1l2.operations;
   exports io.l1l2.cache.internal.metrics to
       io.l1l2.spring;
+  exports io.l1l2.cache.internal.names to
+      io.l1l2.operations;
   exports io.l1l2.cache.internal.node to
+      io.l1l2.operations,
       io.l1l2.spring,
       io.l1l2.writebehind;
 

@@ -2,6 +2,7 @@
 @SuppressWarnings({"module", "requires-automatic", "requires-transitive-automatic"})
 module io.l1l2.spring {
   requires io.l1l2.bus;
+  requires io.l1l2.operations;
   requires java.sql;
   requires org.slf4j;
   requires reactor.core;

@@ -19,6 +19,7 @@ module io.l1l2.serialization {
   exports io.l1l2.serialization;
   exports io.l1l2.serialization.internal to
       io.l1l2.cache,
+      io.l1l2.operations,
       io.l1l2.spring,
       io.l1l2.writebehind;
 }

@@ -5,6 +5,7 @@ import dev.openfeature.sdk.Value;
 import io.l1l2.cache.*;
 import io.l1l2.jdbc.*;
 import io.l1l2.openfeature.*;
+import io.l1l2.operations.*;
 import io.l1l2.serialization.*;
 import io.l1l2.spring.*;
 import io.l1l2.testkit.*;

@@ -21,6 +21,7 @@ import org.springframework.util.unit.DataSize;
  *
  * @param namespace Applications with the same namespace share caches. Default:
  *     spring.cache.redis.key-prefix, or else "spring".
+ * @param nodeName What the roster and the change log call this node. Default: its host and process.
  * @param localOnly Whether to use no Redis, for tests.
  * @param redisTimeout How long to wait for a reply from Redis. Default 200ms.
  * @param heartbeat How often to ask Redis for missed changes. Default 250ms.
@@ -40,6 +41,7 @@ import org.springframework.util.unit.DataSize;
 @ConfigurationProperties(prefix = "l1l2", ignoreUnknownFields = false)
 public record L1l2Properties(
     @Nullable String namespace,
+    @Nullable String nodeName,
     boolean localOnly,
     @Nullable Duration redisTimeout,
     @Nullable Duration heartbeat,
@@ -95,6 +97,7 @@ public record L1l2Properties(
 
   void applyTo(TieredCachesBuilder node) {
     Setting.apply("l1l2.namespace", namespace, node::namespace);
+    Setting.apply("l1l2.node-name", nodeName, node::nodeName);
     Setting.apply("l1l2.redis-timeout", redisTimeout, node::redisTimeout);
     Setting.apply("l1l2.heartbeat", heartbeat, node::heartbeat);
     Setting.apply("l1l2.lease-time", leaseTime, node::leaseTime);

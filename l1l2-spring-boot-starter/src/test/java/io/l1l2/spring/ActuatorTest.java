@@ -41,6 +41,7 @@ class ActuatorTest {
           start(
               "spring.data.redis.port=" + proxy.port(),
               "management.endpoints.web.exposure.include=health,metrics,l1l2",
+              "l1l2.node-name=pod-1",
               "l1l2.caches.prices.ttl=7m");
       Prices prices = app.getBean(Prices.class);
       List<String> observed = observe(app);
@@ -78,10 +79,37 @@ class ActuatorTest {
       assertThat(call("GET", "health")).startsWith("200").doesNotContain("DOWN");
       assertThat(call("GET", "health/readiness")).startsWith("200").contains("\"UP\"");
       assertThat(prices.of(43)).isEqualTo(4);
+      assertThat(call("GET", "l1l2/fleet/nodes")).startsWith("503").contains("did not answer");
       proxy.accept();
       Apps.soon().until(() -> call("GET", "health/l1l2").contains("\"UP\""));
+      operatesTheFleet(prices);
       app.close();
     }
+  }
+
+  private void operatesTheFleet(Prices prices) throws Exception {
+    assertThat(call("GET", "l1l2/fleet/nodes"))
+        .startsWith("200")
+        .contains("\"name\":\"pod-1\"", "\"overdue\":false");
+    assertThat(call("GET", "l1l2/fleet/doctor")).startsWith("200").contains("\"eviction\"");
+    assertThat(call("GET", "l1l2/fleet/other")).startsWith("404");
+
+    int loaded = prices.of(7);
+    Apps.soon().until(() -> call("GET", "l1l2/prices?key=%237").contains("\"sameAsRedis\":true"));
+    assertThat(call("DELETE", "l1l2/prices?key=7&wait=soon")).startsWith("400");
+    assertThat(prices.of(7)).isEqualTo(loaded);
+    assertThat(call("DELETE", "l1l2/prices?key=7&wait=20s")).contains("\"complete\":true");
+    assertThat(call("DELETE", "l1l2?tag=acme&wait=20s")).contains("\"complete\":true");
+    assertThat(call("GET", "l1l2/fleet/changes?cache=prices&key=%237&last=2"))
+        .contains("\"node\":\"pod-1\"", "\"name\":\"#7\"", "\"kind\":\"TAG\"", "\"time\":\"20");
+    assertThat(call("GET", "l1l2/fleet/changes?after=nonsense")).startsWith("400");
+
+    assertThat(bypass("nothing", "10m")).startsWith("400");
+    assertThat(bypass("prices", "10m")).startsWith("200 {\"prices\":\"PT");
+    Apps.soon().until(() -> prices.of(7) != prices.of(7));
+    assertThat(call("GET", "l1l2/fleet/bypasses")).contains("prices");
+    assertThat(bypass("prices", "off")).isEqualTo("200 {}");
+    Apps.soon().until(() -> prices.of(7) == prices.of(7));
   }
 
   @Test
@@ -95,6 +123,8 @@ class ActuatorTest {
         "management.endpoint.l1l2.access=read-only");
     assertThat(call("GET", "l1l2/prices")).startsWith("200");
     assertThat(call("DELETE", "l1l2/prices")).startsWith("405");
+    assertThat(call("GET", "l1l2/fleet/nodes")).startsWith("200");
+    assertThat(bypass("prices", "10m")).startsWith("405");
   }
 
   private static List<String> observe(ApplicationContext app) {
@@ -125,9 +155,19 @@ class ActuatorTest {
   }
 
   private String call(String method, String path) throws Exception {
-    var request =
+    return send(
         HttpRequest.newBuilder(URI.create(base + path))
-            .method(method, HttpRequest.BodyPublishers.noBody());
+            .method(method, HttpRequest.BodyPublishers.noBody()));
+  }
+
+  private String bypass(String cache, String time) throws Exception {
+    return send(
+        HttpRequest.newBuilder(URI.create(base + "l1l2/" + cache))
+            .header("Content-Type", "application/json")
+            .POST(HttpRequest.BodyPublishers.ofString("{\"bypass\":\"" + time + "\"}")));
+  }
+
+  private String send(HttpRequest.Builder request) throws Exception {
     var response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
     return response.statusCode() + " " + response.body();
   }

@@ -28,6 +28,7 @@ class MetadataTest {
   /** No value stands for their default, which is "off" or depends on the machine or on Redis. */
   private static final Set<String> IN_WORDS =
       Set.of(
+          "l1l2.node-name",
           "l1l2.shards",
           "l1l2.local-maximum-bytes",
           "l1l2.snapshot-directory",

@@ -9,6 +9,7 @@ import io.l1l2.cache.TieredCachesBuilder;
 import io.l1l2.cache.internal.fleet.Holding;
 import io.l1l2.cache.internal.fleet.RedisFleet;
 import io.l1l2.cache.internal.l2.RedisLink;
+import io.l1l2.cache.internal.l2.Scripts;
 import io.l1l2.cache.internal.model.Settings;
 import io.l1l2.cache.internal.names.Subjects;
 import io.l1l2.serialization.internal.KeyText;
@@ -54,6 +55,20 @@ public final class FleetAccess {
     return node.keyspace();
   }
 
+  public Duration redisTimeout() {
+    return node.settings().redisTimeout();
+  }
+
+  /** The Lua that reads entries, claims and generations. */
+  public static String entryFragment() {
+    return Scripts.ENTRY;
+  }
+
+  /** Reverses {@link Subjects#name}, or throws {@link IllegalArgumentException}. */
+  public static String nameOf(String escaped) {
+    return KeyText.unescape(escaped.replace("%3A", ":").replace("%7B", "{").replace("%7D", "}"));
+  }
+
   /**
    * What each node in the roster has of an entry's subject; empty for one that did not answer in
    * time.
@@ -82,7 +97,7 @@ public final class FleetAccess {
    */
   public SortedMap<String, Duration> bypasses() {
     SortedMap<String, Duration> byName = new TreeMap<>();
-    fleet.bypasses().forEach((escaped, left) -> byName.put(KeyText.unescape(escaped), left));
+    fleet.bypasses().forEach((escaped, left) -> byName.put(nameOf(escaped), left));
     return byName;
   }
 
