@@ -61,8 +61,7 @@ public final class Main {
     return new CommandLine(new Main(environment))
         .setOut(out)
         .setErr(err)
-        .setExpandAtFiles(false) // A key may start with @,
-        .setInterpolateVariables(false) // or contain ${…}.
+        .setExpandAtFiles(false) // A key may start with @.
         .registerConverter(Duration.class, Durations::parse)
         .setParameterExceptionHandler((wrong, given) -> misused(wrong, err))
         .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure, err))

@@ -40,6 +40,10 @@ class OnCallPageTest {
   void inACluster() throws Exception {
     try (var cluster = new Shop(RedisCluster.start())) {
       followThePage(cluster, 32);
+      for (RedisServer master : cluster.redis.masters()) {
+        assertThat(cluster.run("doctor", "--redis", master.uri()).out())
+            .containsPattern("connection +fail .*redis-cluster://");
+      }
     }
   }
 

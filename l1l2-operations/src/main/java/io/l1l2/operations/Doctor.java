@@ -63,6 +63,9 @@ final class Doctor {
 
   private Verdict connection() {
     redis.load(VERSION);
+    if (!cluster && redis.isInCluster()) {
+      return new Verdict(FAIL, "The server is part of a Cluster: use a redis-cluster:// URI.");
+    }
     redis.run(VERSION, List.of());
     return new Verdict(OK, "The server runs scripts on the namespace's keys.");
   }

@@ -41,7 +41,7 @@ public final class Operations implements AutoCloseable {
    * finds the shard count by itself and stays out of the roster. It never creates a namespace:
    * calls throw {@link NoSuchNamespaceException} instead.
    *
-   * @param author what the change log calls it
+   * @param author what the change log calls it, before its host and process
    */
   public static Operations connect(Config config, String namespace, String author) {
     return new Operations(new OutsideSite(config, namespace, author));

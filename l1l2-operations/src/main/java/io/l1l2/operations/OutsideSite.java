@@ -5,7 +5,9 @@ import io.l1l2.cache.TieredCaches;
 import io.l1l2.cache.internal.names.Subjects;
 import io.l1l2.cache.internal.node.FleetAccess;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;
@@ -25,17 +27,17 @@ final class OutsideSite implements Site {
 
   private final Config config;
   private final String namespace;
-  private final String name;
+  private final String author;
   private final String escapedNamespace;
   private @Nullable RedissonClient client;
   private @Nullable Keyspace keyspace;
   private @Nullable TieredCaches node;
   private boolean closed;
 
-  OutsideSite(Config config, String namespace, String name) {
+  OutsideSite(Config config, String namespace, String author) {
     this.config = new Config(config).setLazyInitialization(false);
     this.namespace = namespace;
-    this.name = name;
+    this.author = author;
     escapedNamespace = Subjects.name("namespace", namespace);
   }
 
@@ -78,18 +80,29 @@ final class OutsideSite implements Site {
 
   @Override
   public synchronized TieredCaches observer() {
-    for (int shard = 1; node == null && shard < keyspace().shards(); shard++) {
-      if (lacksLog(shard)) {
+    if (node == null) {
+      requireLogs();
+    }
+    return writer();
+  }
+
+  private void requireLogs() {
+    Set<String> down = new HashSet<>();
+    for (int shard = 1; shard < keyspace().shards(); shard++) {
+      var redis = new ShardReader(client(), keyspace(), shard);
+      boolean lost = false;
+      try {
+        lost = !down.contains(redis.server()) && redis.run(HEAD, List.of()).isEmpty();
+      } catch (IllegalStateException e) {
+        // The roster is in shard 0, and is needed most during an outage. The node logs the fault.
+        down.add(redis.server());
+      }
+      if (lost) {
         throw new NoSuchNamespaceException(
             "Namespace '%s' has lost the log of shard %d, and no running node has replaced it."
                 .formatted(namespace, shard));
       }
     }
-    return writer();
-  }
-
-  private boolean lacksLog(int shard) {
-    return new ShardReader(client(), keyspace(), shard).run(HEAD, List.of()).isEmpty();
   }
 
   @Override
@@ -103,7 +116,7 @@ final class OutsideSite implements Site {
                       .shards(keyspace().shards())
                       .redisTimeout(ShardReader.TIMEOUT)
                       .logLength(LOG_LENGTH)
-                      .nodeName(name))
+                      .nodeName(author + "@" + FleetAccess.processName()))
               .build();
     }
     return node;

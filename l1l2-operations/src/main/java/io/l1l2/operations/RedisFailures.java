@@ -1,5 +1,6 @@
 package io.l1l2.operations;
 
+import java.io.IOException;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
@@ -12,7 +13,8 @@ final class RedisFailures {
   static IllegalStateException explained(String what, Throwable failure) {
     Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     Throwable root = failure;
-    while (seen.add(root)) {
+    // The first IOException has the address, which its own causes lack.
+    while (seen.add(root) && !(root instanceof IOException)) {
       // A failure to connect lists each server's reason as suppressed.
       if (root.getCause() != null) {
         root = root.getCause();

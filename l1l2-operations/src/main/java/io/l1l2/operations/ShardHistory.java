@@ -47,6 +47,7 @@ record ShardHistory(List<Dated> changes, Place end, boolean reachedStart) {
         LogRecord record = parse(page.get(i));
         if (record == null) {
           found.add(new Dated(foreign(shard), by));
+          next -= end == null ? 0 : 1;
           continue;
         }
         Place place = Place.of(record.position());

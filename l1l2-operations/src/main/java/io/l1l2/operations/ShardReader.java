@@ -31,17 +31,20 @@ import org.redisson.connection.MasterSlaveEntry;
 final class ShardReader {
   static final Duration TIMEOUT = Duration.ofSeconds(5);
 
+  private static final String NO_MASTER = "none";
   private static final String LOOK = Script.resource(ShardReader.class, "look");
   private static final RedisCommand<byte[]> INFO = new RedisCommand<>("INFO");
 
   private final RedissonClient client;
   private final CommandAsyncExecutor executor;
+  private final int shard;
   private final String prefix;
 
   ShardReader(RedissonClient client, Keyspace keyspace, int shard) {
     this.client = client;
     var options = KeysOptions.defaults().retryAttempts(0).timeout(TIMEOUT);
     executor = ((RedissonKeys) client.getKeys(options)).getCommandExecutor();
+    this.shard = shard;
     prefix = keyspace.prefix(shard);
   }
 
@@ -59,7 +62,7 @@ final class ShardReader {
     try {
       return eval(script, keys.stream(), args);
     } catch (IllegalStateException e) {
-      if (!String.valueOf(e.getMessage()).contains("CROSSSLOT")) {
+      if (!isCrossSlot(e)) {
         throw e;
       }
       // The server's hash tags run to a key's last brace, so nodes have escaped the others.
@@ -75,6 +78,22 @@ final class ShardReader {
                 stored("log"), ByteArrayCodec.INSTANCE, RedisCommands.SCRIPT_LOAD, script));
   }
 
+  /** Whether the server refuses to read keys of two slots at once, as only a Cluster's nodes do. */
+  boolean isInCluster() {
+    Object[] keys = {stored("none"), stored("none").replace("}", "-}")};
+    try {
+      await(() -> executor.writeAsync(stored("log"), ByteArrayCodec.INSTANCE, RedisCommands.MGET, keys));
+      return false;
+    } catch (IllegalStateException e) {
+      // A user that may not MGET is the matter of another check.
+      return isCrossSlot(e);
+    }
+  }
+
+  private static boolean isCrossSlot(IllegalStateException failure) {
+    return String.valueOf(failure.getMessage()).contains("CROSSSLOT");
+  }
+
   String info() {
     byte[] text = await(() -> executor.writeAsync(stored("log"), ByteArrayCodec.INSTANCE, INFO));
     return new String(text, UTF_8);
@@ -85,7 +104,7 @@ final class ShardReader {
     ConnectionManager topology = executor.getConnectionManager();
     MasterSlaveEntry entry = topology.getEntry(topology.calcSlot(stored("log")));
     InetSocketAddress address = entry == null ? null : entry.getClient().getAddr();
-    return address == null ? "no master" : address.getHostString() + ":" + address.getPort();
+    return address == null ? NO_MASTER : address.getHostString() + ":" + address.getPort();
   }
 
   private List<String> eval(String script, Stream<String> rests, Object... args) {
@@ -123,7 +142,9 @@ final class ShardReader {
       Thread.currentThread().interrupt();
       throw new IllegalStateException("Interrupted while waiting for Redis", e);
     } catch (ExecutionException | RuntimeException e) {
-      throw RedisFailures.explained("Cannot use Redis at " + server(), e);
+      throw server().equals(NO_MASTER)
+          ? new IllegalStateException("No master that can be reached has shard " + shard, e)
+          : RedisFailures.explained("Cannot use Redis at " + server(), e);
     }
   }
 }

@@ -29,7 +29,7 @@ class ChangesTest {
     assertThat(since.missed()).isFalse();
     assertThat(since.changes())
         .allSatisfy(change -> assertThat(change.time()).isBetween(before, Instant.now()))
-        .extracting(it -> it.node() + "|" + text(it) + "|" + it.shards().size())
+        .extracting(it -> it.node().replaceFirst("@.+:\\d+$", "") + "|" + text(it) + "|" + it.shards().size())
         .containsExactlyInAnyOrder(
             "pod 1%\n|KEY a:b k\n%|1",
             "pod 1%\n|TAG null tenant:1|4",

@@ -11,6 +11,7 @@ import io.l1l2.cache.internal.fleet.RedisFleet;
 import io.l1l2.cache.internal.l2.RedisLink;
 import io.l1l2.cache.internal.l2.Scripts;
 import io.l1l2.cache.internal.model.Settings;
+import io.l1l2.cache.internal.model.ThisProcess;
 import io.l1l2.cache.internal.names.Subjects;
 import io.l1l2.serialization.internal.KeyText;
 import java.lang.invoke.MethodHandles;
@@ -57,6 +58,11 @@ public final class FleetAccess {
 
   public Duration redisTimeout() {
     return node.settings().redisTimeout();
+  }
+
+  /** What a node of this process is called by default. */
+  public static String processName() {
+    return ThisProcess.name();
   }
 
   /** The Lua that reads entries, claims and generations. */
