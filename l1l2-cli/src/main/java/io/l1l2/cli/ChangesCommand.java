@@ -23,7 +23,7 @@ final class ChangesCommand extends Subcommand {
       index = "0",
       arity = "0..1",
       paramLabel = "CACHE",
-      description = "Leave out the changes of other caches.")
+      description = "Leave out the changes of other caches, and of tags.")
   private @Nullable String cache;
 
   @Parameters(

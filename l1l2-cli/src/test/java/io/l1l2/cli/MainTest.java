@@ -45,7 +45,9 @@ class MainTest {
   @Test
   void aWrongCommandSaysWhatIsWrong() {
     assertThat(shop.run().exit()).isEqualTo(Exit.USAGE);
-    assertThat(shop.run("invalidate", "key", "--help").out()).contains("--wait", "--redis").doesNotContain("${");
+    assertThat(shop.run("invalidate", "key", "--help").out())
+        .contains("--wait", "--redis")
+        .doesNotContain("${");
     assertFails("invalidate", Exit.USAGE, "subcommand");
     assertFails("invalidate key flags", Exit.USAGE, "KEY");
     assertFails("invalidate cache flags acme", Exit.USAGE, "acme");

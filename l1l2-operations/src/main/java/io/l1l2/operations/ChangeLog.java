@@ -36,8 +36,8 @@ final class ChangeLog {
     Predicate<Change> wanted =
         change ->
             cache == null
-                || change.cache() == null
-                || (change.cache().equals(cache)
+                || change.kind() == Change.Kind.RESET
+                || (cache.equals(change.cache())
                     && (key == null || change.name() == null || change.name().equals(key)));
     List<Dated> all = new ArrayList<>();
     boolean missed = false;

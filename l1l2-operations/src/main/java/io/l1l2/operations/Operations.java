@@ -71,7 +71,7 @@ public final class Operations implements AutoCloseable {
   /**
    * The latest changes that the log still has.
    *
-   * @param cache leaves out the changes of other caches; those of tags and shards stay
+   * @param cache keeps only the changes that name this cache, and the resets of shards
    * @param key also leaves out the changes of that cache's other keys
    * @param cursor that of an earlier result, to get only what came since
    * @param limit from 1 to {@link #MAX_CHANGES}

@@ -82,7 +82,10 @@ final class ShardReader {
   boolean isInCluster() {
     Object[] keys = {stored("none"), stored("none").replace("}", "-}")};
     try {
-      await(() -> executor.writeAsync(stored("log"), ByteArrayCodec.INSTANCE, RedisCommands.MGET, keys));
+      await(
+          () ->
+              executor.writeAsync(
+                  stored("log"), ByteArrayCodec.INSTANCE, RedisCommands.MGET, keys));
       return false;
     } catch (IllegalStateException e) {
       // A user that may not MGET is the matter of another check.

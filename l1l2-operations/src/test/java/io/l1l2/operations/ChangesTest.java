@@ -29,7 +29,9 @@ class ChangesTest {
     assertThat(since.missed()).isFalse();
     assertThat(since.changes())
         .allSatisfy(change -> assertThat(change.time()).isBetween(before, Instant.now()))
-        .extracting(it -> it.node().replaceFirst("@.+:\\d+$", "") + "|" + text(it) + "|" + it.shards().size())
+        .extracting(
+            it ->
+                it.node().replaceFirst("@.+:\\d+$", "") + "|" + text(it) + "|" + it.shards().size())
         .containsExactlyInAnyOrder(
             "pod 1%\n|KEY a:b k\n%|1",
             "pod 1%\n|TAG null tenant:1|4",
@@ -47,7 +49,7 @@ class ChangesTest {
     String start = operations.changes(null, null, null, 1).cursor();
     send(node, new Target.Key("flags", "acme"));
     send(node, new Target.Cache("flags"));
-    send(node, new Target.Cache("other"));
+    send(node, new Target.Tag("other"));
     IntStream.range(0, 600).forEach(i -> send(node, new Target.Key("flags", "k" + i)));
 
     assertThat(operations.changes("flags", "acme", null, 2).changes())

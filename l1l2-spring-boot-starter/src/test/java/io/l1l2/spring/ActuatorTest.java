@@ -101,7 +101,7 @@ class ActuatorTest {
     assertThat(call("DELETE", "l1l2/prices?key=7&wait=20s")).contains("\"complete\":true");
     assertThat(call("DELETE", "l1l2?tag=acme&wait=20s")).contains("\"complete\":true");
     assertThat(call("GET", "l1l2/fleet/changes?cache=prices&key=%237&last=2"))
-        .contains("\"node\":\"pod-1\"", "\"name\":\"#7\"", "\"kind\":\"TAG\"", "\"time\":\"20");
+        .contains("\"node\":\"pod-1\"", "\"name\":\"#7\"", "\"kind\":\"KEY\"", "\"time\":\"20");
     assertThat(call("GET", "l1l2/fleet/changes?after=nonsense")).startsWith("400");
 
     assertThat(bypass("nothing", "10m")).startsWith("400");
