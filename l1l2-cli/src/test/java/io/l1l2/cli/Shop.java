@@ -50,6 +50,10 @@ final class Shop implements AutoCloseable {
   TieredCaches node(TieredCachesBuilder settings) {
     TieredCaches node = settings.build();
     nodes.add(node);
+    // On a busy machine, build may return before the node has attached.
+    soon()
+        .ignoreExceptionsInstanceOf(IllegalStateException.class)
+        .until(() -> node.stats().shardsDown() == 0 && !node.nodes().isEmpty());
     return node;
   }
 

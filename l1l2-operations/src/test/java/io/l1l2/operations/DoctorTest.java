@@ -67,10 +67,8 @@ class DoctorTest {
   void failsAServerThatIsSlowerThanTheNodesTimeout() {
     FaultProxy proxy = shop.closing(FaultProxy.to(shop.redis.port()));
     TieredCaches node =
-        shop.closing(
-            Shop.settings("a").redis(proxy.uri()).redisTimeout(Duration.ofMillis(30)).build());
-    Shop.soon().until(() -> node.stats().shardsDown() == 0 && node.stats().roundTrips() > 1);
-    proxy.delayReplies(Duration.ofMillis(35));
+        shop.node(Shop.settings("a").redis(proxy.uri()).redisTimeout(Duration.ofMillis(50)));
+    proxy.delayReplies(Duration.ofMillis(55));
 
     assertThat(finding(Operations.of(node), "latency").status()).isEqualTo(FAIL);
     proxy.heal();

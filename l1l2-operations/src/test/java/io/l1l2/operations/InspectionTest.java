@@ -159,7 +159,7 @@ class InspectionTest {
                     return name.substring("team:".length());
                   }
                 });
-    flags(shop.closing(Shop.settings("a").redisson(config).build())).get("/users/{id}");
+    flags(shop.node(Shop.settings("a").redisson(config))).get("/users/{id}");
 
     Operations operator = shop.closing(Operations.connect(config, "shop", "operator"));
     assertThat(stored(operator, "flags", "/users/{id}").standing()).isEqualTo(Standing.VALID);

@@ -31,7 +31,20 @@ final class Shop implements AutoCloseable {
   }
 
   TieredCaches node(String name, int shards) {
-    return closing(settings(name).redis(redis.uri()).shards(shards).build());
+    return node(settings(name).redis(redis.uri()).shards(shards));
+  }
+
+  /** On a busy machine, {@code build} may return before the node has attached. */
+  TieredCaches node(TieredCachesBuilder settings) {
+    TieredCaches node = closing(settings.build());
+    soon()
+        .ignoreExceptionsInstanceOf(IllegalStateException.class)
+        .until(
+            () -> Operations.of(node).inspect("any", "any", Duration.ofMillis(200)).nodes(),
+            all ->
+                node.stats().shardsDown() == 0
+                    && all.stream().noneMatch(it -> it.state() == Inspection.State.SILENT));
+    return node;
   }
 
   Operations operator(String uri) {
