@@ -21,6 +21,9 @@ import io.l1l2.testkit.Interception;
 import io.l1l2.testkit.Recording;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 
 /** The roster, who wrote a change, what each node holds, and the switch that bypasses a cache. */
@@ -170,6 +173,21 @@ class RosterTest extends Scenario {
         .contains(held.version());
     assertThat(holder.cache().stats()).isEqualTo(before);
     assertThat(rig.source.loads()).isOne();
+  }
+
+  @Test
+  void aNodeThatMissesTheQuestionIsAskedAgain() throws Exception {
+    Member holder = member();
+    var fleet = new FleetAccess(node(FleetAccess::unlisted).caches());
+    holder.proxy().dropMessages();
+    long messages = holder.proxy().messageCount();
+    Future<Map<NodeInfo, Optional<Holding>>> answers =
+        rig.inBackground(() -> fleet.holdings("e:values:k", LONG));
+    eventually().until(() -> holder.proxy().messageCount() > messages + 1);
+
+    holder.proxy().heal();
+
+    assertThat(answers.get().values()).singleElement().matches(Optional::isPresent);
   }
 
   @Test

@@ -1,5 +1,7 @@
 package io.l1l2.cache.internal.fleet;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.l1l2.bus.Mail;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -10,6 +12,9 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Sends this node's letters, and hands each answer to the question that waits for it. */
 final class Correspondence {
+  /** How long a question waits for its answers before it is sent again. */
+  static final long ASK_EVERY = MILLISECONDS.toNanos(250);
+
   private final Mail mail;
   private final AtomicLong numbers = new AtomicLong();
   private final Map<Long, Question> open = new ConcurrentHashMap<>();

@@ -12,7 +12,6 @@ import io.l1l2.cache.internal.model.FleetTerms;
 import io.l1l2.cache.internal.model.NodeSettings;
 import io.l1l2.cache.internal.model.Settings;
 import io.l1l2.cache.internal.model.ThisProcess;
-import io.l1l2.serialization.internal.KeyText;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -108,7 +107,7 @@ final class Listing implements Presence.Subject {
       log.warn(
           "The bypassed caches of namespace '{}' are now {}",
           settings.namespace(),
-          until.keySet().stream().map(KeyText::escape).toList());
+          until.keySet().stream().map(name -> name.replaceAll("\\p{C}", "?")).toList());
     }
   }
 

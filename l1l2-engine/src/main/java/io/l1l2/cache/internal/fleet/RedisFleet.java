@@ -16,6 +16,7 @@ import io.l1l2.cache.internal.model.Doubts;
 import io.l1l2.cache.internal.model.FleetTerms;
 import io.l1l2.cache.internal.model.NodeSettings;
 import io.l1l2.cache.internal.model.Settings;
+import io.l1l2.cache.internal.model.Times;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -157,11 +158,17 @@ public final class RedisFleet implements Fleet {
     List<NodeInfo> nodes = nodes();
     Map<String, Holding> byId = new HashMap<>();
     try (var question = letters.question(Letter.Kind.INSPECT, subject)) {
-      var unused = answerOf(question.send());
-      while (!nodes.stream().allMatch(node -> byId.containsKey(node.id()))) {
-        Letter answer = question.answers.poll(deadline - clock.real(), NANOSECONDS);
+      long askAt = clock.real();
+      while (!nodes.stream().allMatch(node -> byId.containsKey(node.id()))
+          && deadline - clock.real() > 0) {
+        if (clock.real() - askAt >= 0) {
+          var unused = answerOf(question.send());
+          askAt = clock.real() + Correspondence.ASK_EVERY;
+        }
+        Letter answer =
+            question.answers.poll(Times.earlier(askAt, deadline) - clock.real(), NANOSECONDS);
         if (answer == null) {
-          break;
+          continue;
         }
         try {
           byId.put(answer.from(), Holding.parse(answer.body()));

@@ -1,6 +1,5 @@
 package io.l1l2.cache.internal.fleet;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.l1l2.bus.NodeClock;
@@ -27,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * trusts nothing from before the write, which is P3.
  */
 final class RollCall {
-  private static final long ASK_EVERY = MILLISECONDS.toNanos(250);
 
   private final Correspondence.Question question;
   private final Supplier<CompletableFuture<List<NodeInfo>>> rosters;
@@ -63,7 +61,7 @@ final class RollCall {
   /** Runs until the write is everywhere, the deadline has passed, or the node has closed. */
   void run(long deadline, Lifecycle lifecycle) throws InterruptedException {
     do {
-      long askAgainAt = clock.real() + ASK_EVERY;
+      long askAgainAt = clock.real() + Correspondence.ASK_EVERY;
       ask(deadline);
       long until = Times.earlier(askAgainAt, deadline);
       while (!isComplete() && until - clock.real() > 0) {
