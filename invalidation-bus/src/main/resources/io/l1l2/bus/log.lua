@@ -156,8 +156,9 @@ end
 -- Calls handle(common, k, a, argCount) for each request, whose keys are KEYS[k + 1 ...] and whose
 -- arguments are ARGV[a + 1 ...]. Common is the list of the common arguments, with the common keys
 -- as its field "keys"; handlers may keep in it what they derive from them. Once the reply is large
--- it stops, and the caller sends the rest again.
-local function serve(handle)
+-- it stops, and the caller sends the rest again. Then it calls finish, if given, for the work that
+-- the handler has put off.
+local function serve(handle, finish)
   open()
   local reply, n, bytes = {0, now, ''}, 3, 0
   local items, byte = ARGV[5], string.byte
@@ -176,6 +177,9 @@ local function serve(handle)
       end
     end
     k, a = k + keyCount, a + argCount
+  end
+  if finish then
+    finish()
   end
   if subjectBytes > 0 then
     appendSubjects()

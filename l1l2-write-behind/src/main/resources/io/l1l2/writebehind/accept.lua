@@ -10,6 +10,9 @@
 
 local queue
 
+-- The accepted writes that are not stored yet. One command for all costs far less than one for each.
+local count, subjects, versions, bodies, keysAt = 0, {}, {}, {}, {}
+
 -- Reads the queue once per run. Versions are microseconds, so that they keep growing even if Redis
 -- loses the counter.
 local function prepare(common)
@@ -21,28 +24,58 @@ local function prepare(common)
   queue.size = redis.call('HLEN', queue.pending)
 end
 
-local reply = serve(function(common, k, a)
+-- Most entries that are written are not cached, and then there is only their change to log.
+local function invalidateAll()
+  local keys = {}
+  for i = 1, count do
+    keys[2 * i - 1], keys[2 * i] = KEYS[keysAt[i] + 1], KEYS[keysAt[i] + 2]
+  end
+  local anyCached = redis.call('EXISTS', unpack(keys)) > 0
+  for i = 1, count do
+    if anyCached then
+      invalidate(keysAt[i], subjects[i])
+    else
+      changed(subjects[i])
+    end
+  end
+end
+
+local function storeAccepted()
+  if count > 0 then
+    store(queue, subjects, versions, bodies)
+    invalidateAll()
+    redis.call('HSET', queue.state, 'version', versions[count])
+    redis.call('ZADD', queue.senders, 'GT', versions[count], queue.node)
+    queue.size = redis.call('HLEN', queue.pending)
+    count, subjects, versions, bodies, keysAt = 0, {}, {}, {}, {}
+  end
+end
+
+-- Near the limit it matters which writes replace others, so those before this one are stored first.
+local function hasRoomFor(subject, limit)
+  if queue.size < limit and queue.size + count >= limit then
+    storeAccepted()
+  end
+  return queue.size < limit or redis.call('HEXISTS', queue.pending, subject) == 1
+end
+
+return serve(function(common, k, a)
   if not queue then
     prepare(common)
   end
-  local subject, body, earliest, deadline, limit = ARGV[a + 1], ARGV[a + 2], unpack(common, 1, 3)
-  if now < tonumber(earliest) or now > tonumber(deadline) then
-    return 'T'
+  if not common.limit then
+    common.timely = now >= tonumber(common[1]) and now <= tonumber(common[2])
+    common.limit = tonumber(common[3])
   end
-  local merges = redis.call('HEXISTS', queue.pending, subject) == 1
-  if not merges and queue.size >= tonumber(limit) then
+  local subject = ARGV[a + 1]
+  if not common.timely then
+    return 'T'
+  elseif not hasRoomFor(subject, common.limit) then
     return 'F'
   end
   queue.version = queue.version + 1
-  queue.last = whole(queue.version)
-  store(queue, subject, queue.last, body, merges)
-  queue.size = queue.size + (merges and 0 or 1)
-  invalidate(k, subject)
-  return '+' .. queue.epoch .. queue.last
-end)
-
-if queue.last then
-  redis.call('HSET', queue.state, 'version', queue.last)
-  redis.call('ZADD', queue.senders, 'GT', queue.last, queue.node)
-end
-return reply
+  local version = whole(queue.version)
+  count = count + 1
+  subjects[count], versions[count], bodies[count], keysAt[count] = subject, version, ARGV[a + 2], k
+  return '+' .. queue.epoch .. version
+end, storeAccepted)

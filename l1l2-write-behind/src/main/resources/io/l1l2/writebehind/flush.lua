@@ -5,9 +5,35 @@
 
 local CONTEST_MILLIS = 600000
 local OTHER_FORMAT_MILLIS = 1000
+local MOST_PER_READ = 64
+local SMALL_WRITE_BYTES = 4096
 
-local function listed(subject, write)
-  return subject .. '\t' .. string.format('%d', #write) .. '\n' .. write
+-- HEAD without its captures, which cost a string each.
+local KNOWN_FORMAT = string.gsub(HEAD, '[()]', '')
+
+-- Adds a write to the parts of a reply.
+local function list(parts, subject, write)
+  local n = #parts
+  parts[n + 1], parts[n + 2], parts[n + 3] = subject, string.format('\t%d\n', #write), write
+end
+
+-- Calls visit(i, write or false) for each subject, until that returns true. Writes may be huge, so
+-- it reads more of them at once only while they are small.
+local function eachPending(queue, subjects, visit)
+  local done, step = 0, 1
+  while done < #subjects do
+    local writes = redis.call('HMGET', queue.pending, unpack(subjects, done + 1, math.min(#subjects, done + step)))
+    step = math.min(2 * step, MOST_PER_READ)
+    for i = 1, #writes do
+      local write = writes[i]
+      if visit(done + i, write) then
+        return
+      elseif write and #write > SMALL_WRITE_BYTES then
+        step = 1
+      end
+    end
+    done = done + #writes
+  end
 end
 
 -- Has a subject's latest write flushed once more, since an older one may have landed after it.
@@ -93,12 +119,16 @@ function actions.take(queue, worker, millis, count, retries, schema, restMillis,
     reindex(queue)
   end
   queueRetries(queue, schema, count, tonumber(retries))
+  local items, subjects = redis.call('XRANGE', queue.stream, '-', '+', 'COUNT', count), {}
+  for i = 1, #items do
+    subjects[i] = items[i][2][2]
+  end
   local reply, bytes = {status}, 0
-  for _, item in ipairs(redis.call('XRANGE', queue.stream, '-', '+', 'COUNT', count)) do
-    local id, subject = item[1], item[2][2]
-    local write = redis.call('HGET', queue.pending, subject)
-    if write and string.find(write, HEAD) then
-      reply[#reply + 1], lastId, bytes = listed(subject, write), id, bytes + #write
+  eachPending(queue, subjects, function(i, write)
+    local id, subject = items[i][1], subjects[i]
+    if write and string.find(write, KNOWN_FORMAT) then
+      list(reply, subject, write)
+      lastId, bytes = id, bytes + #write
     elseif write then
       redis.call('XDEL', queue.stream, id)
       redis.call('ZADD', queue.retries, digits(now + OTHER_FORMAT_MILLIS), subject)
@@ -106,10 +136,8 @@ function actions.take(queue, worker, millis, count, retries, schema, restMillis,
       redis.call('XDEL', queue.stream, id)
       redis.call('ZREM', queue.ages, subject)
     end
-    if bytes > REPLY_BYTES then
-      break
-    end
-  end
+    return bytes > REPLY_BYTES
+  end)
   if #reply > 1 then
     redis.call('HSET', queue.state, 'owner', worker, 'expiry', digits(now + millis), 'lastId', lastId)
   end
@@ -128,8 +156,8 @@ function actions.renew(queue, worker, millis)
   return '+'
 end
 
-local function settleWrite(queue, subject, takenVersion, takenRound, outcome, failure, contested)
-  local write = redis.call('HGET', queue.pending, subject)
+-- Acts on one line of a report. Tells whether the write is done with, for the caller to remove.
+local function settleWrite(queue, subject, write, takenVersion, takenRound, outcome, failure)
   local version, round, attempts, _, bodyAt = string.match(write or '', HEAD)
   if not write then
     return -- Recovery has dropped it.
@@ -139,11 +167,7 @@ local function settleWrite(queue, subject, takenVersion, takenRound, outcome, fa
       redis.call('ZADD', queue.ages, 'XX', 'GT', string.format('%d', takenVersion + 1), subject)
     end
   elseif outcome == 'flushed' then
-    redis.call('HDEL', queue.pending, subject)
-    redis.call('ZREM', queue.ages, subject)
-    if contested and redis.call('HEXISTS', queue.contested, subject) == 1 then
-      redis.call('HSET', queue.contested, subject, write)
-    end
+    return true
   else
     redis.call('HSET', queue.pending, subject, record(version, round, attempts + 1, failure, string.sub(write, bodyAt)))
     redis.call('ZADD', queue.retries, outcome == 'dead' and '+inf' or digits(now + outcome), subject)
@@ -151,6 +175,36 @@ local function settleWrite(queue, subject, takenVersion, takenRound, outcome, fa
       redis.call('ZREM', queue.ages, subject)
     end
   end
+end
+
+local function settleAll(queue, lines)
+  local count, subjects, versions, rounds, outcomes, failures = 0, {}, {}, {}, {}, {}
+  for subject, version, round, outcome, failure in lines do
+    count = count + 1
+    subjects[count], versions[count], rounds[count] = subject, version, round
+    outcomes[count], failures[count] = outcome, failure
+  end
+  local contested = redis.call('EXISTS', queue.contested) == 1
+  local done, flushed = {}, {}
+  eachPending(queue, subjects, function(i, write)
+    local subject = subjects[i]
+    if settleWrite(queue, subject, write, versions[i], rounds[i], outcomes[i], failures[i]) then
+      done[#done + 1] = subject
+      if contested and redis.call('HEXISTS', queue.contested, subject) == 1 then
+        redis.call('HSET', queue.contested, subject, write)
+      end
+    end
+    if outcomes[i] == 'flushed' then
+      local n = #flushed
+      flushed[n + 1], flushed[n + 2] = versions[i], subject
+    end
+  end)
+  for from = 1, #done, MOST_AT_ONCE do
+    local to = math.min(#done, from + MOST_AT_ONCE - 1)
+    redis.call('HDEL', queue.pending, unpack(done, from, to))
+    redis.call('ZREM', queue.ages, unpack(done, from, to))
+  end
+  noteFlushed(queue, flushed)
 end
 
 -- Ends a claim. Each line of the report is "subject, version, round, outcome, error" between
@@ -163,16 +217,7 @@ function actions.settle(queue, worker, report)
   if owner == worker then
     redis.call('XTRIM', queue.stream, 'MINID', lastId)
     redis.call('XDEL', queue.stream, lastId)
-    local contested = redis.call('EXISTS', queue.contested) == 1
-    local flushed = {}
-    for subject, version, round, outcome, failure in lines do
-      settleWrite(queue, subject, version, round, outcome, failure, contested)
-      if outcome == 'flushed' then
-        flushed[#flushed + 1] = version
-        flushed[#flushed + 1] = subject
-      end
-    end
-    noteFlushed(queue, flushed)
+    settleAll(queue, lines)
     redis.call('HSET', queue.state, 'r1:leftBy', redis.call('EXISTS', queue.pending) == 1 and lastId or '')
     redis.call('HDEL', queue.state, 'owner')
     return '+'
@@ -203,8 +248,9 @@ function actions.deadLetters(queue, count)
   local reply, bytes = {}, 0
   for _, subject in ipairs(redis.call('ZRANGE', queue.retries, '+inf', '+inf', 'BYSCORE', 'LIMIT', 0, count)) do
     local write = redis.call('HGET', queue.pending, subject)
-    if write and string.find(write, HEAD) and bytes <= REPLY_BYTES then
-      reply[#reply + 1], bytes = listed(subject, write), bytes + #write
+    if write and string.find(write, KNOWN_FORMAT) and bytes <= REPLY_BYTES then
+      list(reply, subject, write)
+      bytes = bytes + #write
     end
   end
   return table.concat(reply)

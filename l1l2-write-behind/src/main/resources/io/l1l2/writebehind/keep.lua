@@ -121,7 +121,7 @@ function actions.requeue(queue, _, holdMillis, noticeSubject, subject, version, 
     notice(queue, noticeSubject, UNORDERED)
     return 'U'
   end
-  store(queue, subject, version, body, pending > 0)
+  store(queue, {subject}, {version}, {body})
   redis.call('ZADD', queue.flushed, 'GT', latestUpTo, '\t' .. subject, whole(now * 1000), '\t\t' .. subject)
   invalidate(queue.k, subject)
   return 'Q'

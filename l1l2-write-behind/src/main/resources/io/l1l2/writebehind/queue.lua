@@ -24,14 +24,33 @@ local function enqueue(queue, subject)
 end
 
 local function record(version, round, attempts, failure, body)
-  return string.format('1\t%s\t%d\t%d\t', version, round, attempts) .. failure .. '\t' .. body
+  return '1\t' .. version .. '\t' .. round .. '\t' .. attempts .. '\t' .. failure .. '\t' .. body
 end
 
--- Makes a write the latest of its subject. One that replaces another keeps its place in the stream.
-local function store(queue, subject, version, body, replaces)
-  if not replaces or redis.call('ZREM', queue.retries, subject) == 1 then
-    enqueue(queue, subject)
-    redis.call('ZADD', queue.ages, 'NX', version, subject)
+-- Makes writes the latest of their subjects, given three lists of the same length. A write that
+-- replaces another keeps its place in the stream.
+local function store(queue, subjects, versions, bodies)
+  local writes, ages = {}, {}
+  for i = 1, #subjects do
+    local subject, version = subjects[i], versions[i]
+    writes[2 * i - 1], writes[2 * i] = subject, record(version, '0', '0', '', bodies[i])
+    ages[2 * i - 1], ages[2 * i] = version, subject
   end
-  redis.call('HSET', queue.pending, subject, record(version, 0, 0, '', body))
+  local added = redis.call('HSET', queue.pending, unpack(writes))
+  if added == #subjects then
+    redis.call('ZADD', queue.ages, 'NX', unpack(ages))
+    for i = 1, added do
+      enqueue(queue, subjects[i])
+    end
+    return
+  end
+  -- A subject is in the stream already if it has an age and does not wait for a retry.
+  local anyRetries = redis.call('EXISTS', queue.retries) == 1
+  for i = 1, (added > 0 or anyRetries) and #subjects or 0 do
+    local hadNoAge = redis.call('ZADD', queue.ages, 'NX', versions[i], subjects[i]) == 1
+    local waited = anyRetries and redis.call('ZREM', queue.retries, subjects[i]) == 1
+    if hadNoAge or waited then
+      enqueue(queue, subjects[i])
+    end
+  end
 end
