@@ -61,6 +61,7 @@ public class WriteBehind extends Fleet {
                   .headline(FLUSHED)
                   .run(entrant("l1l2", "writeAll", Contender.L1L2))
                   .run(entrant("Redisson, 2 connections", "writeAll", Contender.REDISSON))
+                  .expect(Target.timesBestPeer(2))
                   .skipInQuickMode()));
 
   private final AtomicLong next = new AtomicLong();

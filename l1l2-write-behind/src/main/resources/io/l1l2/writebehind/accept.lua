@@ -1,6 +1,6 @@
 #!lua
 -- l1l2 accept
--- Queues a write and invalidates its entry in one step. Redis refuses it when out of memory.
+-- Queues writes and invalidates their entries in one step. Redis refuses it when out of memory.
 --
 -- Common: the server times between which to run, the limit on pending writes, the node, and the
 -- epoch and version of its last write. To run too early means that the caller has misjudged this
@@ -24,17 +24,19 @@ local function prepare(common)
   queue.size = redis.call('HLEN', queue.pending)
 end
 
--- Most entries that are written are not cached, and then there is only their change to log.
+-- An entry has claims only for a while, as during a load. Without any, it just has to go.
 local function invalidateAll()
-  local keys = {}
+  local entries, claims = {}, {}
   for i = 1, count do
-    keys[2 * i - 1], keys[2 * i] = KEYS[keysAt[i] + 1], KEYS[keysAt[i] + 2]
+    entries[i], claims[i] = KEYS[keysAt[i] + 1], KEYS[keysAt[i] + 2]
   end
-  local anyCached = redis.call('EXISTS', unpack(keys)) > 0
-  for i = 1, count do
-    if anyCached then
+  if redis.call('EXISTS', unpack(claims)) > 0 then
+    for i = 1, count do
       invalidate(keysAt[i], subjects[i])
-    else
+    end
+  else
+    redis.call('DEL', unpack(entries))
+    for i = 1, count do
       changed(subjects[i])
     end
   end

@@ -5,8 +5,6 @@
 
 local CONTEST_MILLIS = 600000
 local OTHER_FORMAT_MILLIS = 1000
-local MOST_PER_READ = 64
-local SMALL_WRITE_BYTES = 4096
 
 -- HEAD without its captures, which cost a string each.
 local KNOWN_FORMAT = string.gsub(HEAD, '[()]', '')
@@ -15,25 +13,6 @@ local KNOWN_FORMAT = string.gsub(HEAD, '[()]', '')
 local function list(parts, subject, write)
   local n = #parts
   parts[n + 1], parts[n + 2], parts[n + 3] = subject, string.format('\t%d\n', #write), write
-end
-
--- Calls visit(i, write or false) for each subject, until that returns true. Writes may be huge, so
--- it reads more of them at once only while they are small.
-local function eachPending(queue, subjects, visit)
-  local done, step = 0, 1
-  while done < #subjects do
-    local writes = redis.call('HMGET', queue.pending, unpack(subjects, done + 1, math.min(#subjects, done + step)))
-    step = math.min(2 * step, MOST_PER_READ)
-    for i = 1, #writes do
-      local write = writes[i]
-      if visit(done + i, write) then
-        return
-      elseif write and #write > SMALL_WRITE_BYTES then
-        step = 1
-      end
-    end
-    done = done + #writes
-  end
 end
 
 -- Has a subject's latest write flushed once more, since an older one may have landed after it.

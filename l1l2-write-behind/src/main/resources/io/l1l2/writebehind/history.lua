@@ -35,8 +35,12 @@ local function raise(queue, field, number)
   end
 end
 
+local function versionOf(write)
+  return tonumber((string.match(write or '', HEAD))) or 0
+end
+
 local function pendingVersion(queue, subject)
-  return tonumber((string.match(redis.call('HGET', queue.pending, subject) or '', HEAD))) or 0
+  return versionOf(redis.call('HGET', queue.pending, subject))
 end
 
 local function countDead(queue)

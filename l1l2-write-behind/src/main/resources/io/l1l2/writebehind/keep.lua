@@ -63,13 +63,15 @@ end
 -- Takes lines "subject \t version". Replies a letter for each: "F" if that write or a later one is
 -- flushed, "L" if it is the latest of its subject, and "S" if a later one is pending.
 function actions.check(queue, _, lines)
-  local answers = {}
+  local subjects, versions, answers = {}, {}, {}
   for subject, version in string.gmatch(lines, '([^\t]*)\t(%d+)\n') do
-    local pending = pendingVersion(queue, subject)
-    answers[#answers + 1] = pending == tonumber(version) and 'L'
-        or (redis.call('HEXISTS', queue.pending, subject) == 0
-            or scoreOf(queue.flushed, subject) >= tonumber(version)) and 'F' or 'S'
+    local i = #subjects + 1
+    subjects[i], versions[i] = subject, tonumber(version)
   end
+  eachPending(queue, subjects, function(i, write)
+    answers[i] = versionOf(write) == versions[i] and 'L'
+        or (not write or scoreOf(queue.flushed, subjects[i]) >= versions[i]) and 'F' or 'S'
+  end)
   return table.concat(answers)
 end
 

@@ -13,6 +13,8 @@
 -- the round, to an odd number if the write has been flushed before.
 
 local HEAD = '^1\t(%d+)\t(%d+)\t(%d+)\t([^\t\n]*)\t()'
+local MOST_PER_READ = 64
+local SMALL_WRITE_BYTES = 4096
 
 local function queueIn(common)
   local keys = common.keys
@@ -25,6 +27,25 @@ end
 
 local function record(version, round, attempts, failure, body)
   return '1\t' .. version .. '\t' .. round .. '\t' .. attempts .. '\t' .. failure .. '\t' .. body
+end
+
+-- Calls visit(i, write or false) for each subject, until that returns true. Writes may be huge, so
+-- it reads more of them at once only while they are small.
+local function eachPending(queue, subjects, visit)
+  local done, step = 0, 1
+  while done < #subjects do
+    local writes = redis.call('HMGET', queue.pending, unpack(subjects, done + 1, math.min(#subjects, done + step)))
+    step = math.min(2 * step, MOST_PER_READ)
+    for i = 1, #writes do
+      local write = writes[i]
+      if visit(done + i, write) then
+        return
+      elseif write and #write > SMALL_WRITE_BYTES then
+        step = 1
+      end
+    end
+    done = done + #writes
+  end
 end
 
 -- Makes writes the latest of their subjects, given three lists of the same length. A write that
@@ -44,9 +65,12 @@ local function store(queue, subjects, versions, bodies)
     end
     return
   end
-  -- A subject is in the stream already if it has an age and does not wait for a retry.
   local anyRetries = redis.call('EXISTS', queue.retries) == 1
-  for i = 1, (added > 0 or anyRetries) and #subjects or 0 do
+  if added == 0 and not anyRetries then
+    return
+  end
+  -- A subject is in the stream already if it has an age and does not wait for a retry.
+  for i = 1, #subjects do
     local hadNoAge = redis.call('ZADD', queue.ages, 'NX', versions[i], subjects[i]) == 1
     local waited = anyRetries and redis.call('ZREM', queue.retries, subjects[i]) == 1
     if hadNoAge or waited then
