@@ -23,6 +23,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} holds invalidations that other nodes have not heard of. A restart would lose them."
 
+      - alert: L1l2MirrorQueued
+        expr: l1l2_mirror_invalidations_queued > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} holds invalidations that its mirror has not heard of. A restart would lose them."
+
       - alert: L1l2LoadsFailing
         expr: >-
           sum by (namespace, cache) (rate(l1l2_loads_total{result="failure"}[5m]))

@@ -18,6 +18,7 @@ module io.l1l2.cache {
   exports io.l1l2.cache.internal.metrics to
       io.l1l2.spring;
   exports io.l1l2.cache.internal.node to
+      io.l1l2.jdbc,
       io.l1l2.spring,
       io.l1l2.writebehind;
 

@@ -20,6 +20,7 @@ public final class Mail {
   private final RequestQueue queue;
   private final FailureLog failures;
   private volatile Consumer<String> receiver = message -> {};
+  private volatile boolean hearsBroadcasts = true;
 
   Mail(RequestQueue queue, FailureLog failures) {
     this.queue = queue;
@@ -36,6 +37,13 @@ public final class Mail {
     receiver = newReceiver;
   }
 
+  /**
+   * For a node that only asks, so that nobody counts it as a listener. Call it before the start.
+   */
+  public void ignoreBroadcasts() {
+    hearsBroadcasts = false;
+  }
+
   /** Sends to every node, this one included. The result is how many subscribers Redis had. */
   public CompletableFuture<Integer> broadcast(String message) {
     return publish(TO_ALL, message);
@@ -47,7 +55,8 @@ public final class Mail {
 
   /** What this node subscribes to, given the name that shard 0's log has in Redis. */
   List<Channel> channels(String logKey) {
-    return List.of(new Inbox(logKey + TO_ALL), new Inbox(logKey + TO_ALL + ":" + address));
+    var own = new Inbox(logKey + TO_ALL + ":" + address);
+    return hearsBroadcasts ? List.of(new Inbox(logKey + TO_ALL), own) : List.of(own);
   }
 
   private CompletableFuture<Integer> publish(String channel, String message) {

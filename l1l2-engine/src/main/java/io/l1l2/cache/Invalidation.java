@@ -10,7 +10,8 @@ public abstract class Invalidation {
 
   /**
    * True if Redis confirmed it, which binds every other node. False if it is queued on this node,
-   * to be replayed when Redis answers again.
+   * to be replayed when Redis answers again. With {@linkplain TieredCachesBuilder#mirror mirrors},
+   * it is true only if each of those confirmed it too.
    */
   public abstract boolean isAcknowledged();
 
@@ -21,11 +22,11 @@ public abstract class Invalidation {
   public abstract Optional<String> receipt();
 
   /**
-   * Waits until the write is in force on every node in the {@linkplain TieredCaches#nodes roster}.
-   * With healthy nodes that takes about two round trips. A node that does not answer is waited out
-   * by its {@code localTtl}, counted from this call. A queued write is first waited for until Redis
-   * has it. If the time is up, the thread is interrupted or the node is closed, the result is
-   * incomplete.
+   * Waits until the write is in force on every node in the {@linkplain TieredCaches#nodes roster},
+   * and in those of the node's {@linkplain TieredCachesBuilder#mirror mirrors}. With healthy nodes
+   * that takes about two round trips. A node that does not answer is waited out by its {@code
+   * localTtl}, counted from this call. A queued write is first waited for until Redis has it. If
+   * the time is up, the thread is interrupted or the node is closed, the result is incomplete.
    */
   public abstract Propagation awaitEverywhere(Duration timeout);
 

@@ -21,7 +21,9 @@ public final class NodeStats {
       long continuityLosses,
       long roundTrips,
       long redisFailures,
-      long foreignData) {
+      long foreignData,
+      int mirrorShardsDown,
+      int mirrorQueuedInvalidations) {
     Map<String, Object> all = new LinkedHashMap<>();
     all.put("shards", shards);
     all.put("shardsDown", shardsDown);
@@ -32,6 +34,8 @@ public final class NodeStats {
     all.put("roundTrips", roundTrips);
     all.put("redisFailures", redisFailures);
     all.put("foreignData", foreignData);
+    all.put("mirrorShardsDown", mirrorShardsDown);
+    all.put("mirrorQueuedInvalidations", mirrorQueuedInvalidations);
     values = Collections.unmodifiableMap(all);
   }
 
@@ -78,6 +82,16 @@ public final class NodeStats {
   /** Keys and messages in the namespace that no l1l2 node wrote. */
   public long foreignData() {
     return (Long) requireNonNull(values.get("foreignData"));
+  }
+
+  /** Shards of the node's {@linkplain TieredCachesBuilder#mirror mirrors} that it cannot reach. */
+  public int mirrorShardsDown() {
+    return (Integer) requireNonNull(values.get("mirrorShardsDown"));
+  }
+
+  /** Invalidations that wait to be replayed to its mirrors. */
+  public int mirrorQueuedInvalidations() {
+    return (Integer) requireNonNull(values.get("mirrorQueuedInvalidations"));
   }
 
   /** Every figure under the name of its method, for a report or for JSON. */

@@ -114,7 +114,9 @@ public final class TieredCaches implements AutoCloseable {
         counts.continuityLosses.sum(),
         counts.roundTrips.sum(),
         counts.failures.sum(),
-        counts.foreignData.sum());
+        counts.foreignData.sum(),
+        node.mirrors().shardsDown(),
+        node.mirrors().queuedInvalidations());
   }
 
   /**

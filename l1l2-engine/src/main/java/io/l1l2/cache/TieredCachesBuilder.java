@@ -19,6 +19,8 @@ import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.redisson.api.RedissonClient;
@@ -30,6 +32,7 @@ import org.redisson.config.Config;
  * IllegalArgumentException}.
  */
 public final class TieredCachesBuilder {
+  private @Nullable String uri;
   private @Nullable Config config;
   private @Nullable RedissonClient client;
   private boolean localOnly;
@@ -48,6 +51,7 @@ public final class TieredCachesBuilder {
   private @Nullable Path snapshotDirectory;
   private @Nullable String nodeName;
   private boolean listed = true;
+  private final List<TieredCachesBuilder> mirrors = new ArrayList<>();
 
   TieredCachesBuilder() {}
 
@@ -58,13 +62,16 @@ public final class TieredCachesBuilder {
    */
   @CanIgnoreReturnValue
   public TieredCachesBuilder redis(String uri) {
-    return redisson(RedisUri.toConfig(requireNonNull(uri, "uri")));
+    config = RedisUri.toConfig(requireNonNull(uri, "uri"));
+    this.uri = uri;
+    return this;
   }
 
   /** Connects with a client of the node's own, for settings that a URI cannot hold. */
   @CanIgnoreReturnValue
   public TieredCachesBuilder redisson(Config config) {
     this.config = requireNonNull(config, "config");
+    uri = null;
     return this;
   }
 
@@ -98,6 +105,23 @@ public final class TieredCachesBuilder {
   public TieredCachesBuilder nodeName(String name) {
     Subjects.name("node name", name);
     nodeName = name;
+    return this;
+  }
+
+  /**
+   * Also sends every write of this node, as an invalidation, to another Redis or namespace: for a
+   * second region, or while moving from one to the other. Call it once for each.
+   *
+   * <p>Describe the other side as for one of its own nodes, above all its {@link #shards}. Without
+   * a Redis or a namespace, it has this node's. Meters and the settings of L1 have no effect there.
+   *
+   * <p>A write waits for both sides, and is acknowledged only if both have confirmed it. For a side
+   * that is down, it is queued and replayed. Nothing is read from the other side, and sides may
+   * mirror each other.
+   */
+  @CanIgnoreReturnValue
+  public TieredCachesBuilder mirror(TieredCachesBuilder other) {
+    mirrors.add(requireNonNull(other, "other"));
     return this;
   }
 
@@ -231,28 +255,66 @@ public final class TieredCachesBuilder {
     if (snapshotDirectory != null) {
       SnapshotFile.createDirectory(snapshotDirectory);
     }
-    Connector connector = connector();
-    int shardCount =
-        requireNonNullElse(shards, connector != null && connector.isCluster() ? 16 : 1);
+    if (localOnly && !mirrors.isEmpty()) {
+      throw new IllegalStateException("A localOnly() node cannot have a mirror");
+    }
+    String name = requireNonNullElse(namespace, "local");
     return new TieredCaches(
         new Node(
-            new NodeSettings(
-                connector,
-                namespace == null ? "local" : namespace,
-                meters,
-                observations,
-                redisTimeout,
-                heartbeat,
-                leaseTime,
-                shardCount,
-                (logLength - 1) / shardCount + 1,
-                (maxQueuedInvalidations - 1) / shardCount + 1,
-                localMaximumBytes,
-                clock,
-                coarseClock,
-                snapshotDirectory,
-                KeyText.escape(nodeName != null ? nodeName : ThisProcess.name()),
-                listed)));
+            settings(connector(), name, meters, nodeName(), listed),
+            mirrors.stream().map(other -> settingsOfMirror(other, name)).toList()));
+  }
+
+  private NodeSettings settingsOfMirror(TieredCachesBuilder other, String ownNamespace) {
+    if (other.localOnly
+        || !other.mirrors.isEmpty()
+        || (other.config != null && other.client != null)) {
+      throw new IllegalStateException(
+          "A mirror takes at most one of redis(uri) and redisson(client), and neither localOnly()"
+              + " nor a mirror of its own");
+    }
+    TieredCachesBuilder place = other.config == null && other.client == null ? this : other;
+    String name = requireNonNullElse(other.namespace, ownNamespace);
+    if (name.equals(ownNamespace) && place.redisAsGiven().equals(redisAsGiven())) {
+      throw new IllegalStateException(
+          "A mirror needs another Redis or another namespace than the node's own, '" + name + "'");
+    }
+    return other.settings(place.connector(), name, new CompositeMeterRegistry(), nodeName(), false);
+  }
+
+  private NodeSettings settings(
+      @Nullable Connector connector,
+      String namespace,
+      MeterRegistry meters,
+      String nodeName,
+      boolean listed) {
+    int shardCount =
+        requireNonNullElse(shards, connector != null && connector.isCluster() ? 16 : 1);
+    return new NodeSettings(
+        connector,
+        namespace,
+        meters,
+        observations,
+        redisTimeout,
+        heartbeat,
+        leaseTime,
+        shardCount,
+        (logLength - 1) / shardCount + 1,
+        (maxQueuedInvalidations - 1) / shardCount + 1,
+        localMaximumBytes,
+        clock,
+        coarseClock,
+        snapshotDirectory,
+        nodeName,
+        listed);
+  }
+
+  private String nodeName() {
+    return KeyText.escape(nodeName != null ? nodeName : ThisProcess.name());
+  }
+
+  private Object redisAsGiven() {
+    return client != null ? client : uri != null ? uri : requireNonNull(config);
   }
 
   private @Nullable Connector connector() {

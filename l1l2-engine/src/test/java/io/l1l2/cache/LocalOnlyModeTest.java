@@ -69,7 +69,8 @@ class LocalOnlyModeTest {
     assertThat(cache.async().clear().join().isAcknowledged()).isTrue();
     cache.lookup("k").fill(300);
     assertThat(cache.get("k")).isEqualTo(300);
-    assertThat(caches.stats()).isEqualTo(new NodeStats(0, 0, Duration.ZERO, 0, 0, 0, 0, 0, 0));
+    assertThat(caches.stats())
+        .isEqualTo(new NodeStats(0, 0, Duration.ZERO, 0, 0, 0, 0, 0, 0, 0, 0));
   }
 
   @Test

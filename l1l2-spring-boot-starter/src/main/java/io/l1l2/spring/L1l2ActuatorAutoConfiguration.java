@@ -20,13 +20,20 @@ public final class L1l2ActuatorAutoConfiguration {
 
   /** Actuator's aggregation passes over a status that it does not know, so readiness stays UP. */
   private static String status(NodeStats stats) {
-    return stats.shardsDown() > 0 || stats.queuedInvalidations() > 0 ? "DEGRADED" : "UP";
+    boolean isInTrouble =
+        stats.shardsDown() > 0
+            || stats.queuedInvalidations() > 0
+            || stats.mirrorShardsDown() > 0
+            || stats.mirrorQueuedInvalidations() > 0;
+    return isInTrouble ? "DEGRADED" : "UP";
   }
 
   private static Map<String, Object> details(NodeStats stats) {
     return Map.of(
         "shardsDown", stats.shardsDown(),
         "queuedInvalidations", stats.queuedInvalidations(),
+        "mirrorShardsDown", stats.mirrorShardsDown(),
+        "mirrorQueuedInvalidations", stats.mirrorQueuedInvalidations(),
         "sinceConfirmed", stats.sinceConfirmed().toString());
   }
 

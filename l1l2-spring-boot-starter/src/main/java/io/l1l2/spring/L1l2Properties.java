@@ -2,6 +2,7 @@ package io.l1l2.spring;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.l1l2.cache.CacheDefinition;
+import io.l1l2.cache.TieredCaches;
 import io.l1l2.cache.TieredCachesBuilder;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,6 +35,8 @@ import org.springframework.util.unit.DataSize;
  *     quarter of it.
  * @param snapshotDirectory Where last known good values are saved for the next start. Default:
  *     nowhere.
+ * @param mirrors Other Redis deployments or namespaces that also get every invalidation. Default:
+ *     none.
  * @param defaults Settings for every cache.
  * @param caches Settings by cache name, which override the defaults.
  */
@@ -49,6 +52,7 @@ public record L1l2Properties(
     @Nullable Integer maxQueuedInvalidations,
     @Nullable DataSize localMaximumBytes,
     @Nullable String snapshotDirectory,
+    @DefaultValue List<MirrorSettings> mirrors,
     @DefaultValue @NestedConfigurationProperty CacheSettings defaults,
     @DefaultValue Map<String, CacheSettings> caches) {
 
@@ -95,9 +99,6 @@ public record L1l2Properties(
 
   void applyTo(TieredCachesBuilder node) {
     Setting.apply("l1l2.namespace", namespace, node::namespace);
-    Setting.apply("l1l2.redis-timeout", redisTimeout, node::redisTimeout);
-    Setting.apply("l1l2.heartbeat", heartbeat, node::heartbeat);
-    Setting.apply("l1l2.lease-time", leaseTime, node::leaseTime);
     Setting.apply(
         "l1l2.local-maximum-bytes",
         localMaximumBytes,
@@ -108,6 +109,20 @@ public record L1l2Properties(
         snapshotDirectory == null || snapshotDirectory.isBlank() ? null : snapshotDirectory,
         directory -> node.snapshotDirectory(Path.of(directory)));
     Setting.apply("l1l2.shards", shards, node::shards);
+    applyToLink(node);
+    for (int i = 0; i < mirrors.size() && !localOnly; i++) {
+      TieredCachesBuilder other = TieredCaches.builder();
+      applyToLink(other);
+      mirrors.get(i).applyTo(other, "l1l2.mirrors[" + i + "].");
+      node.mirror(other);
+    }
+  }
+
+  /** The settings that a node's mirrors share with it. */
+  private void applyToLink(TieredCachesBuilder node) {
+    Setting.apply("l1l2.redis-timeout", redisTimeout, node::redisTimeout);
+    Setting.apply("l1l2.heartbeat", heartbeat, node::heartbeat);
+    Setting.apply("l1l2.lease-time", leaseTime, node::leaseTime);
     Setting.apply("l1l2.log-length", logLength, node::logLength);
     Setting.apply(
         "l1l2.max-queued-invalidations", maxQueuedInvalidations, node::maxQueuedInvalidations);

@@ -29,6 +29,7 @@ class MetadataTest {
   private static final Set<String> IN_WORDS =
       Set.of(
           "l1l2.shards",
+          "l1l2.mirrors",
           "l1l2.local-maximum-bytes",
           "l1l2.snapshot-directory",
           "l1l2.defaults.max-loads-per-second",

@@ -167,7 +167,10 @@ final class Worker<K, V> {
           new Delivery<>(writer, () -> isRunning() && claim.beginCall(), sourceWorked, metrics);
       var round = new Round<>(queue, policy, taken, delivery);
       round.flush();
-      round.flushed().forEach(write -> keeper.settled(write.subject(), write.version()));
+      List<QueuedWrite> flushed = round.flushed();
+      // A mirror's nodes read the source, which only now has the writes.
+      queue.engine.invalidateOnMirrors(flushed.stream().map(QueuedWrite::subject).toList());
+      flushed.forEach(write -> keeper.settled(write.subject(), write.version()));
       // A deposed worker must be heard, so that what it may have undone is flushed again.
       while (!claim.settle(round::report, lost -> takenOver(claim, lost)) && isRunning()) {
         pause(POLL);

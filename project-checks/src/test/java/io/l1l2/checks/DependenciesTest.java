@@ -17,6 +17,7 @@ import io.l1l2.cache.TieredCaches;
 import io.l1l2.cache.TieredCachesBuilder;
 import io.l1l2.cache.internal.node.EngineAccess;
 import io.l1l2.cache.internal.node.FleetAccess;
+import io.l1l2.cache.internal.node.RelayAccess;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -51,6 +52,7 @@ class DependenciesTest {
           "write",
           "background",
           "fleet",
+          "mirror",
           "node");
 
   private static final Set<String> BUILDERS =
@@ -58,7 +60,8 @@ class DependenciesTest {
           TieredCaches.class.getName(),
           TieredCachesBuilder.class.getName(),
           CacheDefinition.class.getName(),
-          FleetAccess.class.getName());
+          FleetAccess.class.getName(),
+          RelayAccess.class.getName());
 
   private static JavaClasses shipped;
 

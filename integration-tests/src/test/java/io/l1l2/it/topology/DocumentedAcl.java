@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The {@code ACL SETUSER} command in docs/redis.md. */
-final class DocumentedAcl {
+public final class DocumentedAcl {
   static final String NAMESPACE = "shop";
 
   private DocumentedAcl() {}
@@ -43,7 +43,7 @@ final class DocumentedAcl {
   }
 
   /** Creates the user on every node, and returns the URI that logs in as it. */
-  static String install(RedisTopology redis) {
+  public static String install(RedisTopology redis) {
     for (RedisServer node : redis.nodes()) {
       node.call(words().toArray(String[]::new));
       node.call("ACL", "LOG", "RESET");
@@ -52,7 +52,7 @@ final class DocumentedAcl {
   }
 
   /** What the user was refused, apart from two probes that Redisson does without. */
-  static List<String> denials(RedisTopology redis) {
+  public static List<String> denials(RedisTopology redis) {
     return redis.nodes().stream()
         .flatMap(node -> ((List<?>) node.call("ACL", "LOG", "128")).stream())
         .map(entry -> (List<?>) entry)

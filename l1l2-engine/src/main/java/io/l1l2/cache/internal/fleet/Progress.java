@@ -5,7 +5,7 @@ import io.l1l2.cache.Propagation;
 import java.util.List;
 
 /** The result of a wait. */
-record Progress(
+public record Progress(
     boolean isComplete, List<NodeInfo> confirmed, List<NodeInfo> waitedOut, List<NodeInfo> owed)
     implements Propagation {
   @Override

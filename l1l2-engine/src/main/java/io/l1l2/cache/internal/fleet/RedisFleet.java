@@ -74,6 +74,8 @@ public final class RedisFleet implements Fleet {
     bus.mail().receiveWith(this::receive);
     if (settings.listed()) {
       bus.presence().join(listing);
+    } else {
+      bus.mail().ignoreBroadcasts();
     }
   }
 

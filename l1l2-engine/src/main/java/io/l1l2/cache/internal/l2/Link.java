@@ -7,11 +7,10 @@ import io.l1l2.cache.internal.model.Confirmations;
 import io.l1l2.cache.internal.model.Freshness;
 import io.l1l2.cache.internal.model.Lifetimes;
 import io.l1l2.cache.internal.values.Isolation;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** A node's way to L2 and to the other nodes: {@link RedisLink}, or {@link NoRedis}. */
-public interface Link extends Confirmations {
+public interface Link extends Confirmations, Invalidations {
   /** The parts of L2 that one cache uses. */
   record Tier<V>(RemoteReads<V> reads, RemoteWrites writes, RemoteLastValues<V> lastValues) {}
 
@@ -23,9 +22,6 @@ public interface Link extends Confirmations {
       Lifetimes<V> lifetimes,
       Isolation<V> isolation,
       Counters counters);
-
-  /** Sends invalidations together. Each result is a reply, and never a failure. */
-  List<CompletableFuture<WriteReply>> invalidate(List<InvalidationRequest> requests);
 
   /** Applies every change up to the receipt's, or else distrusts the shards that it may be in. */
   CompletableFuture<Void> catchUp(Receipt receipt);

@@ -102,7 +102,10 @@ final class CacheCore<K, V> {
         new Isolation<>(
             spec, node.link() instanceof NoRedis && !policy.localOnly(), counters, clock);
 
-    Link.Tier<V> remote = node.link().tierOf(spec, freshness, lifetimes, isolation, counters);
+    Link.Tier<V> remote =
+        node.mirrors()
+            .tierOf(
+                node.link(), link -> link.tierOf(spec, freshness, lifetimes, isolation, counters));
     local = new LocalTier<>(policy, freshness, node.doubts(), clock, counters, node.budget());
 
     var pacer = new ReloadPacer<K>(policy, counters, clock);

@@ -10,6 +10,7 @@ import io.l1l2.cache.TieredCache;
 import io.l1l2.cache.internal.keys.CodedKey;
 import io.l1l2.cache.internal.keys.CodedKeys;
 import io.l1l2.cache.internal.keys.TextKeyedCache;
+import io.l1l2.cache.internal.l2.InvalidationRequest;
 import io.l1l2.cache.internal.l2.RedisLink;
 import io.l1l2.cache.internal.l2.Scripts;
 import io.l1l2.cache.internal.names.Subjects;
@@ -120,6 +121,22 @@ public final class EngineAccess<K, V> {
   /** Takes a cache that nobody has used off its node, so that its name is free again. */
   public void withdraw() {
     cache.withdraw.run();
+  }
+
+  /**
+   * Invalidates entries on the node's mirrors alone, after their source has changed. It returns
+   * when each mirror has acknowledged or queued them.
+   */
+  public void invalidateOnMirrors(List<String> subjects) {
+    Mirrors mirrors = cache.node.mirrors();
+    if (!mirrors.all().isEmpty() && !subjects.isEmpty()) {
+      mirrors
+          .invalidate(
+              subjects.stream()
+                  .map(subject -> new InvalidationRequest(keyspace().shardOf(subject), subject))
+                  .toList())
+          .join();
+    }
   }
 
   /** Drops an entry from this node's L1, after a script that may have changed it. */

@@ -30,7 +30,7 @@ public final class FleetAccess {
 
   /** Throws {@link IllegalStateException} if the node is local-only. */
   public FleetAccess(TieredCaches caches) {
-    node = ((Node) field(TieredCaches.class, "node", Node.class).get(caches)).parts;
+    node = partsOf(caches);
     if (!(node.fleet() instanceof RedisFleet overRedis)) {
       throw new IllegalStateException("A local-only node has no Redis and no other nodes");
     }
@@ -84,6 +84,10 @@ public final class FleetAccess {
     SortedMap<String, Duration> byName = new TreeMap<>();
     fleet.bypasses().forEach((escaped, left) -> byName.put(KeyText.unescape(escaped), left));
     return byName;
+  }
+
+  static NodeParts partsOf(TieredCaches caches) {
+    return ((Node) field(TieredCaches.class, "node", Node.class).get(caches)).parts;
   }
 
   /** The API's classes are in this module, but show nothing of its internals. */

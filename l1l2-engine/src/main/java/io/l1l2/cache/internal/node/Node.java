@@ -49,10 +49,13 @@ public final class Node {
   private final NodeThreads threads = new NodeThreads();
   private final Lifecycle lifecycle;
   private final Link link;
+  private final MirrorNodes mirrorNodes;
   final NodeParts parts;
   private final Targets targets;
 
-  public Node(NodeSettings settings) {
+  public Node(NodeSettings settings, List<NodeSettings> mirrorSettings) {
+    mirrorNodes = new MirrorNodes(mirrorSettings);
+    Mirrors mirrors = mirrorNodes.mirrors();
     var keyspace =
         new Keyspace(Subjects.name("namespace", settings.namespace()), settings.shards());
     NodeClock clock = clock(settings, threads);
@@ -96,10 +99,19 @@ public final class Node {
                 lifecycle,
                 counters.foreignData)
             : new Alone(settlings);
-    var invalidator = new Invalidator(link, keyspace, recent, lifecycle, writers, doubts, fleet);
+    var invalidator =
+        new Invalidator(
+            mirrors.around(link),
+            keyspace,
+            recent,
+            lifecycle,
+            writers,
+            doubts,
+            mirrors.around(fleet, threads.loaders));
     targets = new Targets(caches, keyspace, invalidator, router);
     var budget = new ByteBudget(settings.localMaximumBytes());
     counters.gauge("l1l2.local.bytes", budget::used);
+    mirrors.publish(counters);
     parts =
         new NodeParts(
             settings,
@@ -114,6 +126,7 @@ public final class Node {
             telemetry,
             observations,
             link,
+            mirrors,
             invalidator,
             budget,
             fleet,
@@ -193,6 +206,10 @@ public final class Node {
     return link.state();
   }
 
+  public Mirrors mirrors() {
+    return parts.mirrors();
+  }
+
   public NodeCounters counters() {
     return parts.counters();
   }
@@ -212,6 +229,7 @@ public final class Node {
     } finally {
       threads.close();
       link.disconnect();
+      mirrorNodes.close();
       threads.awaitTermination();
     }
     parts.counters().unpublish();

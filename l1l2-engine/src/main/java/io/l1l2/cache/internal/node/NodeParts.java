@@ -31,6 +31,7 @@ record NodeParts(
     Telemetry telemetry,
     Observations observations,
     Link link,
+    Mirrors mirrors,
     Invalidator invalidator,
     ByteBudget budget,
     Fleet fleet,

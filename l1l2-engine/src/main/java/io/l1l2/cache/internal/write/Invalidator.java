@@ -6,7 +6,7 @@ import io.l1l2.bus.Keyspace;
 import io.l1l2.cache.Invalidation;
 import io.l1l2.cache.internal.concurrent.Lifecycle;
 import io.l1l2.cache.internal.l2.InvalidationRequest;
-import io.l1l2.cache.internal.l2.Link;
+import io.l1l2.cache.internal.l2.Invalidations;
 import io.l1l2.cache.internal.l2.Outcome;
 import io.l1l2.cache.internal.l2.WriteReply;
 import io.l1l2.cache.internal.model.Doubts;
@@ -30,7 +30,7 @@ public final class Invalidator {
   /** An invalidation, and how this node forgets its subject. */
   public record Item(InvalidationRequest request, Runnable forget) {}
 
-  private final Link link;
+  private final Invalidations link;
   private final Keyspace keyspace;
   private final RecentChanges recent;
   private final Lifecycle lifecycle;
@@ -39,7 +39,7 @@ public final class Invalidator {
   private final Everywhere everywhere;
 
   public Invalidator(
-      Link link,
+      Invalidations link,
       Keyspace keyspace,
       RecentChanges recent,
       Lifecycle lifecycle,
