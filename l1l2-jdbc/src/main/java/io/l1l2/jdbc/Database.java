@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -28,14 +29,19 @@ final class Database {
   }
 
   private final DataSource dataSource;
-  private final OutboxTable table;
+  private final Supplier<OutboxTable> table;
   private final Set<Loan> loans = new HashSet<>();
   private final CountDownLatch firstAttempt = new CountDownLatch(1);
   private volatile @Nullable IllegalArgumentException refusal;
 
-  Database(DataSource dataSource, OutboxTable table) {
+  Database(DataSource dataSource, Supplier<OutboxTable> table) {
     this.dataSource = dataSource;
     this.table = table;
+  }
+
+  /** The same database, for other rows. */
+  Database over(Supplier<OutboxTable> rows) {
+    return new Database(dataSource, rows);
   }
 
   <T> T run(Operation<T> operation) throws SQLException {
@@ -43,8 +49,17 @@ final class Database {
   }
 
   <T> T run(int timeoutSeconds, Operation<T> operation) throws SQLException {
+    return run(table.get(), timeoutSeconds, operation);
+  }
+
+  <T> T run(OutboxTable rows, Operation<T> operation) throws SQLException {
+    return run(rows, TIMEOUT_SECONDS, operation);
+  }
+
+  private <T> T run(OutboxTable rows, int timeoutSeconds, Operation<T> operation)
+      throws SQLException {
     try (Connection connection = dataSource.getConnection()) {
-      Dialect dialect = identify(connection);
+      Dialect dialect = identify(connection, rows);
       try (Loan unused = new Loan(connection, timeoutSeconds + SILENCE_SECONDS)) {
         return operation.run(dialect, new Session(connection, timeoutSeconds));
       }
@@ -63,9 +78,9 @@ final class Database {
     }
   }
 
-  private Dialect identify(Connection connection) throws SQLException {
+  private Dialect identify(Connection connection, OutboxTable rows) throws SQLException {
     try {
-      return Dialect.of(connection, table);
+      return Dialect.of(connection, rows);
     } catch (IllegalArgumentException e) {
       refusal = e;
       throw e;

@@ -3,6 +3,7 @@ package io.l1l2.jdbc;
 import io.l1l2.cache.Target;
 import io.l1l2.cache.TieredCaches;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,14 +32,21 @@ final class Delivery {
   /** Tells whether Redis acknowledged everything. It sends no more after the first failure. */
   boolean send(List<Row> rows) {
     // On a closed node every row seems malformed, but the second call throws before any is marked.
-    return sendWellFormed(rows)
-        && (errors.isEmpty() || caches.invalidate(substitutes).isAcknowledged());
+    return sendWellFormed(rows) && (errors.isEmpty() || invalidate(substitutes));
+  }
+
+  /**
+   * Tells whether the node's own Redis has acknowledged: what it has not is in the node's queue. A
+   * mirror that is down must not hold up the rows of this region.
+   */
+  private boolean invalidate(Collection<Target> targets) {
+    return caches.invalidate(targets).isAcknowledged() || caches.stats().queuedInvalidations() == 0;
   }
 
   /** A call with one bad target does nothing, so halving finds it in a few round trips. */
   private boolean sendWellFormed(List<Row> rows) {
     try {
-      if (!caches.invalidate(rows.stream().map(Row::target).toList()).isAcknowledged()) {
+      if (!invalidate(rows.stream().map(Row::target).toList())) {
         return false;
       }
       rows.forEach(row -> delivered.add(row.id()));

@@ -10,8 +10,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The statements on one namespace's rows, in one database's SQL. None of the relay's waits for a
- * row lock, keeps a lock after it returns, or depends on the connection's isolation level.
+ * The statements on one namespace's rows, in one database's SQL. None that delivers waits for a row
+ * lock, keeps a lock after it returns, or depends on the connection's isolation level.
  */
 interface Dialect {
   /**
@@ -54,4 +54,21 @@ interface Dialect {
 
   /** Records why each row is malformed, which ends its delivery. Returns how many it marked. */
   int setAside(Session session, Map<Long, String> errors) throws SQLException;
+
+  /**
+   * Runs a statement that is the same on every database, but for these words.
+   *
+   * <ul>
+   *   <li>{@code $table}, and after it {@code $byId} if its rows are to be found by their ids
+   *   <li>{@code $whereWaiting}: begins a search by namespace
+   *   <li>{@code $withId}: lets an INSERT choose the id
+   *   <li>{@code $now}, and {@code $age}: the milliseconds since {@code created_at}
+   *   <li>{@code $text}: a {@link #parameter}
+   * </ul>
+   */
+  <T> List<T> run(Session session, String template, Session.Reader<T> reader, Object... parameters)
+      throws SQLException;
+
+  /** How to pass a text that may be more than ASCII. */
+  String parameter(String text);
 }

@@ -188,6 +188,18 @@ final class MySql implements Dialect {
     return readCommitted(session, () -> session.update(statement, parameters.toArray()));
   }
 
+  @Override
+  public <T> List<T> run(
+      Session session, String template, Session.Reader<T> reader, Object... parameters)
+      throws SQLException {
+    return readCommitted(session, () -> session.query(sql(template), reader, parameters));
+  }
+
+  @Override
+  public String parameter(String text) {
+    return requireNonNull(hex(text));
+  }
+
   private interface Statements<T> {
     T run() throws SQLException;
   }
@@ -229,6 +241,13 @@ final class MySql implements Dialect {
   }
 
   private String sql(String template) {
-    return template.replace("$table", quoted(table.name().text())).replace("$text", TEXT);
+    return template
+        .replace("$table", quoted(table.name().text()))
+        .replace("$byId", "FORCE INDEX (PRIMARY)")
+        .replace("$whereWaiting", "FORCE INDEX (due) WHERE set_aside = 0")
+        .replace("$withId", "")
+        .replace("$now", "utc_timestamp(6)")
+        .replace("$age", "timestampdiff(microsecond, created_at, utc_timestamp(6)) DIV 1000")
+        .replace("$text", TEXT);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.l1l2.cache.Target;
 import io.l1l2.cache.TieredCaches;
+import io.l1l2.cache.internal.node.RelayAccess;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -40,11 +41,16 @@ public final class Outbox {
    * A namespace's rows in the given table.
    *
    * @param table {@code name} or {@code schema.name}, read as SQL reads it without quotes
-   * @throws IllegalArgumentException if the namespace is blank, or the table is no such name
+   * @throws IllegalArgumentException if the namespace is blank or reserved, or the table is no such
+   *     name
    */
   public static Outbox of(String namespace, String table) {
     if (requireNonNull(namespace, "namespace").isBlank()) {
       throw new IllegalArgumentException("The namespace must not be blank");
+    }
+    if (namespace.startsWith(RegionRows.RESERVED)) {
+      throw new IllegalArgumentException(
+          "Namespaces that start with '" + RegionRows.RESERVED + "' are the relays' own");
     }
     return new Outbox(new OutboxTable(Row.storable("namespace", namespace), new TableName(table)));
   }
@@ -96,16 +102,18 @@ public final class Outbox {
    * supported answers only later, the relay logs that and delivers nothing.
    *
    * @param dataSource a pool on the primary; the relay borrows a connection for each statement
-   * @throws IllegalArgumentException if the node is in another namespace, or the database is not
-   *     PostgreSQL, MySQL 8.0.17 or later, or MariaDB 10.6 or later
+   * @throws IllegalArgumentException if the node neither is in the namespace nor mirrors to it, or
+   *     the database is not PostgreSQL, MySQL 8.0.17 or later, or MariaDB 10.6 or later
    */
   public OutboxRelay startRelay(TieredCaches caches, DataSource dataSource) {
-    if (!caches.namespace().equals(table.namespace())) {
+    var node = new RelayAccess(caches);
+    if (!node.invalidatesIn(table.namespace())) {
       throw new IllegalArgumentException(
           "A node of namespace '" + caches.namespace() + "' cannot relay the " + table);
     }
-    var database = new Database(requireNonNull(dataSource, "dataSource"), table);
-    var relay = new OutboxRelay(table, caches, database);
+    var database = new Database(requireNonNull(dataSource, "dataSource"), () -> table);
+    var proofs = node.hasRedis() ? new RegionProofs(node.bus(), node.keyspace()) : null;
+    var relay = new OutboxRelay(table, caches, database, proofs);
     IllegalArgumentException refusal = database.awaitRefusal();
     if (refusal != null) {
       relay.close();

@@ -8,16 +8,19 @@ import io.l1l2.cache.TieredCaches;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Two daemon threads that deliver an {@link Outbox}'s rows at least once. The relay looks for rows
+ * Daemon threads that deliver an {@link Outbox}'s rows at least once. The relay looks for rows
  * every 100 ms, and deletes them only after Redis has acknowledged them. It outlasts outages of the
  * database and of Redis. If it dies or freezes, other relays take over its rows after half a
- * second.
+ * second. Where relays serve several Redis deployments, each of those gets every row.
  */
 public final class OutboxRelay implements MeterBinder, AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(OutboxRelay.class);
@@ -25,30 +28,47 @@ public final class OutboxRelay implements MeterBinder, AutoCloseable {
   private static final long ABORT_WAIT_MILLIS = 10_000;
 
   private final OutboxTable table;
-  private final Database database;
-  private final Rounds rounds;
   private final RelayMeters meters;
-  private final Backlog backlog = new Backlog();
   private final CountDownLatch closing = new CountDownLatch(1);
-  private final List<Thread> threads;
+  private final List<Lane> lanes = new CopyOnWriteArrayList<>();
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
 
-  OutboxRelay(OutboxTable table, TieredCaches caches, Database database) {
+  OutboxRelay(
+      OutboxTable table, TieredCaches caches, Database database, @Nullable RegionProofs proofs) {
     this.table = table;
-    this.database = database;
-    var newest = new NewestRows(database);
-    var sweep = new Sweep(database, newest, backlog);
-    rounds =
-        new Rounds(table, caches, database, newest, sweep, backlog, () -> closing.getCount() == 0);
-    meters = new RelayMeters(table, rounds);
-    threads =
-        List.of(
-            Worker.start("l1l2-outbox-relay", rounds::next, closing),
-            Worker.start("l1l2-outbox-sweep", sweep::next, closing));
+    var rows = new RegionRows(database, table);
+    var membership = new Membership(table, rows, proofs);
+    Database inbox = database.over(() -> rows.inboxOf(membership.view().id()));
+    Runnable openInbox =
+        () ->
+            open(
+                "l1l2-outbox-inbox",
+                new Lane(table, caches, inbox, HandOver.NOTHING, () -> null, closing));
+    var upkeep = new RegionUpkeep(table, rows, membership, openInbox);
+    var handOver = HandOver.toOtherRegions(rows, membership);
+    meters = new RelayMeters(table, this::stats);
+    open("l1l2-outbox", new Lane(table, caches, database, handOver, upkeep::failure, closing));
+    threads.add(Worker.start("l1l2-outbox-region", upkeep::next, closing));
+  }
+
+  private synchronized void open(String name, Lane lane) {
+    if (closing.getCount() > 0) {
+      lanes.add(lane);
+      threads.addAll(lane.start(name));
+    }
   }
 
   /** A snapshot of the lag and the counters, which are kept with or without a meter registry. */
   public OutboxStats stats() {
-    return rounds.stats();
+    return lanes.stream().map(lane -> lane.rounds.stats()).reduce(OutboxRelay::sum).orElseThrow();
+  }
+
+  private static OutboxStats sum(OutboxStats one, OutboxStats other) {
+    return new OutboxStats(
+        Collections.max(List.of(one.lag(), other.lag())),
+        one.delivered() + other.delivered(),
+        one.malformed() + other.malformed(),
+        one.failures() + other.failures());
   }
 
   /** Publishes the {@link #stats} as {@code l1l2.outbox.*} meters, until the relay is closed. */
@@ -63,16 +83,20 @@ public final class OutboxRelay implements MeterBinder, AutoCloseable {
    */
   @Override
   public void close() {
-    closing.countDown();
-    backlog.close();
+    synchronized (this) {
+      closing.countDown();
+    }
+    lanes.forEach(lane -> lane.backlog.close());
     boolean interrupted = Thread.interrupted();
     interrupted |= awaitEnd(FINISH_WAIT_MILLIS);
     if (threads.stream().anyMatch(Thread::isAlive)) {
       threads.forEach(Thread::interrupt);
-      try {
-        database.abort();
-      } catch (SQLException e) {
-        log.debug("Could not abort the statement on the {}", table, e);
+      for (Lane lane : lanes) {
+        try {
+          lane.database.abort();
+        } catch (SQLException e) {
+          log.debug("Could not abort the statement on the {}", table, e);
+        }
       }
       interrupted |= awaitEnd(ABORT_WAIT_MILLIS);
     }

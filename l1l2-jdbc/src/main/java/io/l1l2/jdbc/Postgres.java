@@ -141,7 +141,13 @@ final class Postgres implements Dialect {
     return run(session, statement, row -> row.getLong(1), parameters).size();
   }
 
-  private <T> List<T> run(
+  @Override
+  public String parameter(String text) {
+    return text;
+  }
+
+  @Override
+  public <T> List<T> run(
       Session session, String statement, Session.Reader<T> reader, Object... parameters)
       throws SQLException {
     try {
@@ -166,6 +172,13 @@ final class Postgres implements Dialect {
   }
 
   private String sql(String template) {
-    return template.replace("$table", quoted(table.name().text()));
+    return template
+        .replace("$table", quoted(table.name().text()))
+        .replace("$byId", "")
+        .replace("$whereWaiting", "WHERE error IS NULL")
+        .replace("$withId", "OVERRIDING SYSTEM VALUE")
+        .replace("$now", "now()")
+        .replace("$age", "(extract(epoch FROM now() - created_at) * 1000)::bigint")
+        .replace("$text", "?");
   }
 }

@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,13 +21,13 @@ final class RelayMeters {
   private static final Logger log = LoggerFactory.getLogger(OutboxRelay.class);
 
   private final OutboxTable table;
-  private final Rounds rounds;
+  private final Supplier<OutboxStats> stats;
   private final Tags tags;
   private final Queue<Runnable> removals = new ConcurrentLinkedQueue<>();
 
-  RelayMeters(OutboxTable table, Rounds rounds) {
+  RelayMeters(OutboxTable table, Supplier<OutboxStats> stats) {
     this.table = table;
-    this.rounds = rounds;
+    this.stats = stats;
     tags =
         Tags.of(
             "namespace", table.namespace(), "table", table.name().text().toLowerCase(Locale.ROOT));
@@ -34,7 +35,7 @@ final class RelayMeters {
 
   void bindTo(MeterRegistry registry) {
     var lag =
-        TimeGauge.builder("l1l2.outbox.lag", rounds, MILLISECONDS, r -> r.stats().lag().toMillis());
+        TimeGauge.builder("l1l2.outbox.lag", stats, MILLISECONDS, s -> s.get().lag().toMillis());
     add(registry, lag.tags(tags)::register);
     addCounter(registry, "l1l2.outbox.delivered", OutboxStats::delivered);
     addCounter(registry, "l1l2.outbox.malformed", OutboxStats::malformed);
@@ -49,7 +50,7 @@ final class RelayMeters {
 
   private void addCounter(
       MeterRegistry registry, String name, ToDoubleFunction<OutboxStats> count) {
-    var counter = FunctionCounter.builder(name, rounds, r -> count.applyAsDouble(r.stats()));
+    var counter = FunctionCounter.builder(name, stats, s -> count.applyAsDouble(s.get()));
     add(registry, counter.tags(tags)::register);
   }
 

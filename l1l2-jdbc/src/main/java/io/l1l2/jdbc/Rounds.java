@@ -12,13 +12,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A relay's work, one round at a time: claim a batch, invalidate it, delete it. The newest rows get
- * up to half of a batch, and the backlog gets the rest.
+ * A relay's work, one round at a time: claim a batch, invalidate it, hand it over, delete it. The
+ * newest rows get up to half of a batch, and the backlog gets the rest.
  *
  * <p>A claim is a time in the row, not a lock, so it lapses whatever becomes of the relay.
  */
@@ -43,6 +44,8 @@ final class Rounds {
   private final NewestRows newest;
   private final Sweep sweep;
   private final Backlog backlog;
+  private final HandOver handOver;
+  private final Supplier<@Nullable Throwable> otherFailure;
   private final BooleanSupplier isClosing;
   private final AtomicLong delivered = new AtomicLong();
   private final AtomicLong malformed = new AtomicLong();
@@ -59,6 +62,8 @@ final class Rounds {
       NewestRows newest,
       Sweep sweep,
       Backlog backlog,
+      HandOver handOver,
+      Supplier<@Nullable Throwable> otherFailure,
       BooleanSupplier isClosing) {
     this.table = table;
     this.caches = caches;
@@ -66,6 +71,8 @@ final class Rounds {
     this.newest = newest;
     this.sweep = sweep;
     this.backlog = backlog;
+    this.handOver = handOver;
+    this.otherFailure = otherFailure;
     this.isClosing = isClosing;
   }
 
@@ -84,7 +91,7 @@ final class Rounds {
     }
   }
 
-  private Duration round() throws SQLException {
+  private Duration round() throws SQLException, InterruptedException {
     // What Redis does not acknowledge also joins the node's replay queue, which turns into clears
     // when it is full. The table is the better place for a backlog, unless some shards are up:
     // those keep confirming old values until their rows are delivered.
@@ -96,9 +103,10 @@ final class Rounds {
     if (!rows.isEmpty() && !deliver(rows)) {
       return failed(Trouble.REDIS, "Redis does not acknowledge them", null);
     }
-    Throwable sweepFailure = sweep.failure();
-    if (sweepFailure != null) {
-      return failed(sweepFailure);
+    Throwable failure = sweep.failure();
+    failure = failure != null ? failure : otherFailure.get();
+    if (failure != null) {
+      return failed(failure);
     }
     // Finding no row says nothing about Redis.
     if (trouble != null && (trouble != Trouble.REDIS || caches.stats().shardsDown() == 0)) {
@@ -120,9 +128,13 @@ final class Rounds {
     return rows;
   }
 
-  private boolean deliver(List<Row> rows) throws SQLException {
+  private boolean deliver(List<Row> rows) throws SQLException, InterruptedException {
     var delivery = new Delivery(caches);
     boolean acknowledged = delivery.send(rows);
+    List<Long> done = acknowledged ? rows.stream().map(Row::id).toList() : delivery.delivered;
+    if (!done.isEmpty() && !handOver.passOn(done)) {
+      return false;
+    }
     if (!delivery.delivered.isEmpty()) {
       int deleted = database.run((dialect, session) -> dialect.delete(session, delivery.delivered));
       delivered.addAndGet(deleted);

@@ -2,6 +2,7 @@
 --   cache_name, cache_key and optionally source_version   one key
 --   cache_name                                            every key of a cache
 --   tag                                                   every key with the tag
+-- Relays keep rows of their own here, under namespaces that start with 'l1l2:region'.
 -- Times are in UTC. The last line picks each server's collation in which case, accents and
 -- trailing spaces count.
 CREATE TABLE IF NOT EXISTS l1l2_outbox (

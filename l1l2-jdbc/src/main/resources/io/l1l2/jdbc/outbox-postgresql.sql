@@ -2,6 +2,7 @@
 --   cache_name, cache_key and optionally source_version   one key
 --   cache_name                                            every key of a cache
 --   tag                                                   every key with the tag
+-- Relays keep rows of their own here, under namespaces that start with 'l1l2:region'.
 CREATE TABLE IF NOT EXISTS l1l2_outbox (
   id             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   format         integer NOT NULL DEFAULT 1,

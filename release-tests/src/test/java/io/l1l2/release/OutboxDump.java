@@ -11,9 +11,10 @@ import java.util.List;
 
 /** An outbox table's definition, and its rows as JSON. */
 record OutboxDump(String ddl, List<String> rows) {
-  /** The table's rows, without the named columns. */
+  /** The table's rows, without the named columns, and without the row of the relay's region. */
   static List<String> rowsIn(PostgresServer database, String... leftOut) throws SQLException {
-    String query = "SELECT to_jsonb(o) - '{%s}'::text[] FROM l1l2_outbox o ORDER BY id";
+    String query =
+        "SELECT to_jsonb(o) - '{%s}'::text[] FROM l1l2_outbox o WHERE id > 0 ORDER BY id";
     try (Connection connection = database.connect();
         Statement statement = connection.createStatement();
         ResultSet result = statement.executeQuery(query.formatted(String.join(",", leftOut)))) {

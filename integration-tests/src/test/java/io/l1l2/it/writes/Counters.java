@@ -194,8 +194,9 @@ final class Counters implements BeforeEachCallback, AfterEachCallback {
     return counted;
   }
 
+  /** Apart from those of the regions. */
   long outboxRows() throws SQLException {
-    return number("SELECT count(*) FROM l1l2_outbox");
+    return number("SELECT count(*) FROM l1l2_outbox WHERE id > 0");
   }
 
   void awaitEmptyOutbox() {

@@ -89,7 +89,8 @@ class OutboxMySqlTest {
               () -> {
                 if (Thread.currentThread().getName().equals("l1l2-outbox-relay")) {
                   pagesRead.add(db.mySqlStatus("Innodb_buffer_pool_read_requests"));
-                } else if (sweeps.incrementAndGet() > 1) {
+                } else if (Thread.currentThread().getName().equals("l1l2-outbox-sweep")
+                    && sweeps.incrementAndGet() > 1) {
                   gate.pass();
                 }
               });

@@ -28,7 +28,7 @@ class OutboxThreadsTest {
   final Rig rig = new Rig();
 
   @ParameterizedTest
-  @ValueSource(strings = {"l1l2-outbox-relay", "l1l2-outbox-sweep"})
+  @ValueSource(strings = {"l1l2-outbox-relay", "l1l2-outbox-sweep", "l1l2-outbox-region"})
   void anErrorEndsNoThreadAndIsLogged(String thread) throws Exception {
     var thrown = new AtomicBoolean();
     DataSource source =
@@ -43,7 +43,7 @@ class OutboxThreadsTest {
     try (var log = new CapturedLog();
         OutboxRelay relay = OUTBOX.startRelay(rig.node().caches(), source)) {
       eventually().until(() -> relay.stats().delivered() == 1);
-      assertThat(log.text()).contains("OutOfMemoryError: for a moment");
+      eventually().until(() -> log.text().contains("OutOfMemoryError: for a moment"));
     }
   }
 
