@@ -154,6 +154,7 @@ class MovingHouseTest {
         };
     assertThat(write.awaitEverywhere(Duration.ofSeconds(30)).isComplete()).isTrue();
     inForce.set(key, version);
+    readEverywhere();
     writes.incrementAndGet();
   }
 
@@ -180,7 +181,6 @@ class MovingHouseTest {
                 } finally {
                   routing.readLock().unlock();
                 }
-                Thread.yield();
               }
               return null;
             }));
