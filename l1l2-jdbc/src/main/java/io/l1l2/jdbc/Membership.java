@@ -30,9 +30,10 @@ import org.slf4j.LoggerFactory;
  *
  * <ol>
  *   <li>The new region's row is added, marked as in doubt.
- *   <li>Each batch that is claimed from then on is copied to its inbox.
+ *   <li>Each batch that is claimed over {@link #NOTICE} later is copied to its inbox.
  *   <li>A relay of the region sees the doubt. If there are other regions, they may have taken rows
- *       before step 1, so it voids all that its region has cached. Only then it removes the mark.
+ *       before step 2, so it waits for that time and voids all that its region has cached. Only
+ *       then it removes the mark.
  * </ol>
  */
 final class Membership {
@@ -42,6 +43,9 @@ final class Membership {
 
   /** Redis remembers a token for longer. A slower look could take its own region for another. */
   private static final Duration TOKEN_MEMORY = RENEWAL.multipliedBy(30);
+
+  /** How long a region may go on believing that it is alone. */
+  static final Duration NOTICE = Duration.ofMillis(500);
 
   /** The id of no region. */
   static final long NONE = 0;
@@ -146,6 +150,7 @@ final class Membership {
     if (region.doubts() != 0) {
       List<Long> others = view.othersAmong(regions);
       if (!others.isEmpty()) {
+        Thread.sleep(NOTICE.toMillis() * 11 / 10); // Machines' clocks may run at different rates.
         redis.voidEverything();
         log.info(
             "Region {} may have missed rows of the {}, and has dropped what it had cached."

@@ -45,7 +45,7 @@ public final class OutboxRelay implements MeterBinder, AutoCloseable {
                 "l1l2-outbox-inbox",
                 new Lane(table, caches, inbox, HandOver.NOTHING, () -> null, closing));
     var upkeep = new RegionUpkeep(table, rows, membership, openInbox);
-    var handOver = HandOver.toOtherRegions(rows, membership);
+    var handOver = new OtherRegions(rows, membership);
     meters = new RelayMeters(table, this::stats);
     open("l1l2-outbox", new Lane(table, caches, database, handOver, upkeep::failure, closing));
     threads.add(Worker.start("l1l2-outbox-region", upkeep::next, closing));

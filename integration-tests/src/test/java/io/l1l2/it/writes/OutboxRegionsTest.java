@@ -20,6 +20,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
@@ -132,6 +134,30 @@ class OutboxRegionsTest {
 
     eventually().until(() -> west.staleKeys() == 0);
     assertThat(east.cache.get(BYSTANDER)).isZero();
+  }
+
+  @Test
+  void aRegionThatJoinsAmidChangesMissesNone() throws Exception {
+    Set<Long> changed = ConcurrentHashMap.newKeySet();
+    new Pod(on(redis())).relay();
+    var west = new Pod(on(redis()));
+    var flags = west.node.define("flags", Long.class, Boolean.class).build(changed::contains);
+    awaitRegions(1);
+
+    for (long key = 1; count(LIVE + " AND source_version = 0") < 2; key++) {
+      if (key == 10) {
+        west.relay();
+      }
+      flags.get(key);
+      changed.add(key);
+      db.incrementAll(List.of(flags.target(key)));
+    }
+    long last = changed.size() + 1;
+    flags.get(last);
+    changed.add(last);
+    db.incrementAll(List.of(flags.target(last)));
+
+    eventually().until(() -> !flags.getAll(changed).containsValue(false));
   }
 
   @Test
