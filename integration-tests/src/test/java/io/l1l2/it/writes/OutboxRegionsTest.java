@@ -22,6 +22,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
@@ -51,7 +52,7 @@ class OutboxRegionsTest {
   final Rig rig = new Rig();
 
   /** The value of every key in the source. */
-  private volatile long version;
+  private final AtomicLong version = new AtomicLong();
 
   OutboxRegionsTest(Engine engine) {
     db = new Counters(engine);
@@ -64,7 +65,7 @@ class OutboxRegionsTest {
     awaitRegions(3);
     pods.forEach(Pod::readAll);
 
-    version++;
+    version.incrementAndGet();
     try (Connection connection = db.pool.getConnection();
         Statement statement = connection.createStatement()) {
       for (long key : KEYS) {
@@ -88,8 +89,9 @@ class OutboxRegionsTest {
     awaitRegions(2);
     resting.close();
     west.readAll();
-    var others = west.node.define("others", String.class, Long.class).build(key -> version);
-    var malformed = west.node.define("malformed", String.class, Long.class).build(key -> version);
+    var others = west.node.define("others", String.class, Long.class).build(key -> version.get());
+    var malformed =
+        west.node.define("malformed", String.class, Long.class).build(key -> version.get());
     assertThat(List.of(others.get("a"), malformed.get("a"))).containsOnly(0L);
 
     change(List.of(new Target.Tag("odd"), new Target.Cache("others")));
@@ -152,7 +154,7 @@ class OutboxRegionsTest {
       changed.add(key);
       db.incrementAll(List.of(flags.target(key)));
     }
-    long last = changed.size() + 1;
+    long last = changed.size() + 1L;
     flags.get(last);
     changed.add(last);
     db.incrementAll(List.of(flags.target(last)));
@@ -334,7 +336,7 @@ class OutboxRegionsTest {
   }
 
   private void change(List<? extends Target> targets) throws SQLException {
-    version++;
+    version.incrementAndGet();
     db.incrementAll(targets);
   }
 
@@ -379,7 +381,7 @@ class OutboxRegionsTest {
       cache =
           node.define("versions", Long.class, Long.class)
               .tags(key -> List.of(key % 2 == 0 ? "even" : "odd"))
-              .build(key -> version);
+              .build(key -> version.get());
     }
 
     OutboxRelay relay() {
@@ -392,7 +394,7 @@ class OutboxRegionsTest {
     }
 
     long staleKeys() {
-      return cache.getAll(KEYS).values().stream().filter(seen -> seen != version).count();
+      return cache.getAll(KEYS).values().stream().filter(seen -> seen != version.get()).count();
     }
   }
 }
