@@ -106,10 +106,10 @@ class ActuatorTest {
 
     assertThat(bypass("nothing", "10m")).startsWith("400");
     assertThat(bypass("prices", "10m")).startsWith("200 {\"prices\":\"PT");
-    Apps.soon().until(() -> prices.of(7) != prices.of(7));
+    Apps.soon().until(() -> Stream.generate(() -> prices.of(7)).limit(2).distinct().count() == 2);
     assertThat(call("GET", "l1l2/fleet/bypasses")).contains("prices");
     assertThat(bypass("prices", "off")).isEqualTo("200 {}");
-    Apps.soon().until(() -> prices.of(7) == prices.of(7));
+    Apps.soon().until(() -> Stream.generate(() -> prices.of(7)).limit(2).distinct().count() == 1);
   }
 
   @Test
