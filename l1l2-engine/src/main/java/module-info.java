@@ -22,6 +22,7 @@ module io.l1l2.cache {
   exports io.l1l2.cache.internal.names to
       io.l1l2.operations;
   exports io.l1l2.cache.internal.node to
+      io.l1l2.jdbc,
       io.l1l2.operations,
       io.l1l2.spring,
       io.l1l2.writebehind;

@@ -30,6 +30,7 @@ class MetadataTest {
       Set.of(
           "l1l2.node-name",
           "l1l2.shards",
+          "l1l2.mirrors",
           "l1l2.local-maximum-bytes",
           "l1l2.snapshot-directory",
           "l1l2.defaults.max-loads-per-second",
