@@ -119,7 +119,7 @@ local function open()
     retire(lostMarks)
   end
 end
-local function serve(handle)
+local function serve(handle, finish)
   open()
   local reply, n, bytes = {0, now, ''}, 3, 0
   local items, byte = ARGV[5], string.byte
@@ -138,6 +138,9 @@ local function serve(handle)
       end
     end
     k, a = k + keyCount, a + argCount
+  end
+  if finish then
+    finish()
   end
   if subjectBytes > 0 then
     appendSubjects()
