@@ -348,7 +348,8 @@ class EverywhereTest extends Scenario {
         rig.node(b -> b.nodeName("writer")).define().localTtl(localTtl).build(rig.source);
     TestNode away = rig.node(b -> b.nodeName("away").redisTimeout(BRIEFLY));
     TieredCache<String, String> cache = away.define().localTtl(localTtl).build(rig.source);
-    Member asker = member(FleetAccess::unlisted);
+    // It allows the others two of its own heartbeats to renew their lines.
+    Member asker = member(b -> FleetAccess.unlisted(b).heartbeat(Duration.ofSeconds(1)));
     awaitListedWith("writer", asker, localTtl);
     awaitListedWith("away", asker, localTtl);
     away.proxy().refuse();
