@@ -118,7 +118,7 @@ final class RollCall {
       return false;
     }
     long silent = nodes.stream().filter(node -> !confirmed.contains(node.id())).count();
-    long accountedFor = nodes.isEmpty() ? 1 : confirmed.size() + silent;
+    long accountedFor = nodes.isEmpty() ? 0 : confirmed.size() + silent;
     return subscribers <= accountedFor || rosterAskedAt - startedAt >= relistingTime;
   }
 
