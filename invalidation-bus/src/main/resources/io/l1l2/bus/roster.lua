@@ -3,7 +3,6 @@
 -- A line is "<time written> <milliseconds to keep it> <name> <text>". A script may run late, so two
 -- kinds of line stay as they are: a tombstone, which has no text, and one whose text starts with a
 -- higher number than the new one.
-local KEY_SLACK = 86400000
 
 local function outranks(old, new)
   local oldNumber, newNumber = tonumber(string.match(old, '^%d+')), tonumber(string.match(new, '^%d+'))
@@ -13,7 +12,7 @@ end
 -- Writes a name's line in the place of its last, and drops the lines that have expired. Tells
 -- whether the name had a line.
 local function setLine(key, name, millis, text)
-  local lines, longest, had = '', tonumber(millis), false
+  local lines, had = '', false
   for line, at, keep, other, rest in string.gmatch(inspect('GET', key) or '', '((%d+) (%d+) ([^ \n]+) ([^\n]*)\n)') do
     if other == name then
       if outranks(rest, text) then
@@ -21,11 +20,10 @@ local function setLine(key, name, millis, text)
       end
       had = at + keep > now
     elseif at + keep > now then
-      lines, longest = lines .. line, math.max(longest, at + keep - now)
+      lines = lines .. line
     end
   end
-  -- The key outlives its lines, so that it is not the first to be evicted for its short TTL.
-  redis.call('SET', key, string.format('%s%d %s %s ', lines, now, millis, name) .. text .. '\n',
-    'PX', string.format('%d', longest + KEY_SLACK))
+  -- Like the log, the key has no TTL, so that the volatile eviction policies leave it alone.
+  redis.call('SET', key, string.format('%s%d %s %s ', lines, now, millis, name) .. text .. '\n')
   return had
 end

@@ -205,7 +205,7 @@ class FootprintTest {
         .untilAsserted(() -> assertThat(keysBesidesLogs()).isEmpty());
     assertThat(rig.redis().strings("KEYS", "*:n1:*"))
         .singleElement()
-        .satisfies(roster -> assertThat(rig.redis().number("PTTL", roster)).isPositive());
+        .satisfies(roster -> assertThat(rig.redis().number("PTTL", roster)).isEqualTo(-1));
     assertThat(rig.redis().strings("KEYS", "*:log"))
         .hasSize(1)
         .allSatisfy(log -> assertThat(rig.redis().number("LLEN", log)).isLessThanOrEqualTo(32));
