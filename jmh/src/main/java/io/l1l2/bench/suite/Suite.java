@@ -77,13 +77,13 @@ public final class Suite {
       if (outcomes.isEmpty()) {
         continue;
       }
-      System.out.printf(
-          "%n## %s%n%n%s%n",
-          group.title(), Tables.figures(group, outcomes) + Tables.targets(outcomes));
-      String conditions = "`" + command(group) + "` on " + platform;
-      REPORT.write(group, outcomes, conditions);
+      String tables = Tables.figures(group, outcomes) + Tables.targets(outcomes);
+      System.out.printf("%n## %s%n%n%s%n", group.title(), tables);
+      REPORT.writePlatform(platform);
+      REPORT.write(group, outcomes, tables, command(group));
       if (arguments.docs()) {
-        DOCS.write(group, outcomes, conditions);
+        DOCS.writePlatform(platform);
+        DOCS.write(group, outcomes, Tables.summary(outcomes), command(group));
       }
       passed &= outcomes.stream().noneMatch(Outcome::hasFailure);
     }

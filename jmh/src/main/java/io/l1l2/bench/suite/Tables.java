@@ -4,8 +4,11 @@ import io.l1l2.bench.contender.Role;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
-/** The Markdown of a group: its figures, and for the command's output its targets. */
+/** The Markdown of a group: all its figures, its targets, and the summary that the manual has. */
 final class Tables {
   private Tables() {}
 
@@ -34,6 +37,54 @@ final class Tables {
       }
     }
     return table.toString();
+  }
+
+  /** One row for each case: l1l2 beside the best peer, and those that are no peers. */
+  static String summary(List<Outcome> outcomes) {
+    var table =
+        new StringBuilder(
+            "| Case | l1l2 | Best peer | To best peer | Others |\n|---|--:|---|--:|---|\n");
+    for (Outcome outcome : outcomes) {
+      Metric metric = outcome.subject().headline();
+      Optional<Figure> best = outcome.best(Role.PEER, metric);
+      table.append(
+          line(
+              List.of(
+                  outcome.subject().label,
+                  listed(
+                      outcome,
+                      entrant -> entrant.role() == Role.OURS,
+                      entrant -> result(outcome, entrant)),
+                  listed(
+                      outcome,
+                      entrant ->
+                          entrant.role() == Role.PEER
+                              && outcome.figure(entrant, metric).equals(best),
+                      entrant -> named(outcome, entrant)),
+                  outcome.advantage(Role.PEER, metric).map(ratio -> ratio + "x").orElse(""),
+                  listed(
+                      outcome,
+                      entrant -> entrant.role() != Role.OURS && entrant.role() != Role.PEER,
+                      entrant -> named(outcome, entrant)))));
+    }
+    return table.toString();
+  }
+
+  private static String listed(
+      Outcome outcome, Predicate<Entrant> which, Function<Entrant, String> text) {
+    return outcome.figures().keySet().stream()
+        .filter(which)
+        .map(text)
+        .collect(Collectors.joining("; "));
+  }
+
+  private static String named(Outcome outcome, Entrant entrant) {
+    return entrant.label()
+        + ": "
+        + outcome
+            .figure(entrant, outcome.subject().headline())
+            .map(Figure::toString)
+            .orElse("failed");
   }
 
   static String result(Outcome outcome, Entrant entrant) {

@@ -64,12 +64,13 @@ class ReportTest {
     String other = "<!-- bench:other -->\nkept\n<!-- /bench:other -->\n";
     Files.writeString(file, "Intro\n<!-- bench:reads -->\nstale\n<!-- /bench:reads -->\n" + other);
 
-    new Page(file).write(group, List.of(outcome(100, 200, 300)), "this machine");
+    List<Outcome> outcomes = List.of(outcome(100, 200, 300));
+    new Page(file).write(group, outcomes, Tables.summary(outcomes), "the command");
 
     assertThat(Files.readString(file))
-        .startsWith("Intro\n<!-- bench:reads -->\n![Reads](img/bench-reads.svg)")
-        .contains("100 ± 1 ns/op", "this machine")
-        .doesNotContain("stale")
+        .startsWith("Intro\n<!-- bench:reads -->\n| Case |")
+        .contains("100 ± 1 ns/op", ": 200 ± ", "the command", "img/bench-reads.svg")
+        .doesNotContain("stale", "met")
         .endsWith("<!-- /bench:reads -->\n" + other);
     var chart =
         DocumentBuilderFactory.newInstance()
