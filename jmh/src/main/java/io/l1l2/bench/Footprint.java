@@ -5,6 +5,8 @@ import static io.l1l2.bench.contender.Contender.JETCACHE;
 import static io.l1l2.bench.contender.Contender.L1L2;
 import static io.l1l2.bench.contender.Contender.REDISSON;
 
+import io.l1l2.bench.contender.Role;
+import io.l1l2.bench.suite.Target;
 import io.l1l2.bench.contender.CacheNode;
 import io.l1l2.bench.suite.Case;
 import io.l1l2.bench.suite.Group;
@@ -35,12 +37,17 @@ public class Footprint extends Fleet {
               "Memory per entry",
               List.of(REDIS),
               footprint("10,000 entries", 10_000),
-              footprint("100,000 entries", 100_000).skipInQuickMode()));
+              footprint("100,000 entries", 100_000).skipInQuickMode(),
+              footprint("10,000 entries, L1 full", 10_000).with("full", true)));
 
   private static final int BATCH = 500;
 
   @Param("100000")
   public int entries;
+
+  /** Whether the entries bring L1 to its bound, from when l1l2 also keeps them in Caffeine. */
+  @Param("false")
+  public boolean full;
 
   private CacheNode node;
   private List<Object> keys;
@@ -52,7 +59,8 @@ public class Footprint extends Fleet {
         .with("entries", entries)
         .pace(new Pace(0, 1, 1))
         .headline(HEAP)
-        .run("readAll", L1L2, CAFFEINE, JETCACHE, REDISSON);
+        .run("readAll", L1L2, CAFFEINE, JETCACHE, REDISSON)
+        .expect(Target.atMost(1, HEAP, Role.PEER, "the best peer"));
   }
 
   @Override
@@ -64,7 +72,7 @@ public class Footprint extends Fleet {
   @SuppressWarnings("ReferenceEquality")
   protected void start() {
     keys = keyType.keys(0, entries);
-    node = startNode(entries + entries / 4);
+    node = startNode(entries + (full ? BATCH : entries / 4));
     fill(node, keyType.keys(-BATCH, 0)); // Loads classes and scripts, and creates the shards.
     heapBytes = -usedHeap();
     redisBytes = -usedRedis();
@@ -101,7 +109,7 @@ public class Footprint extends Fleet {
   }
 
   /** The pause lets writes that nobody waits for, and maintenance, come to an end. */
-  private static double usedHeap() {
+  static double usedHeap() {
     LockSupport.parkNanos(Duration.ofMillis(300).toNanos());
     System.gc();
     return (double) ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();

@@ -38,8 +38,8 @@ public class L1Hit extends Fleet {
               "L1 hit",
               Group.LOCAL_COSTS,
               hit("String keys, 1 thread", 1)
-                  .run("get", REDISSON, REDISSON_UNBOUNDED, HAZELCAST, MAP),
-              hit("String keys, 2 threads", 2).run("get", REDISSON, HAZELCAST)),
+                  .run("get", REDISSON, REDISSON_UNBOUNDED, MAP),
+              hit("String keys, 2 threads", 2).run("get", REDISSON)),
           Group.of(
               "hit-keys",
               "L1 hit by key type and threads",
@@ -55,7 +55,7 @@ public class L1Hit extends Fleet {
               "L1 hit by number of entries",
               Group.LOCAL_COSTS,
               hit("1,000 entries, 1 thread", 1).with("entries", 1_000).skipInQuickMode(),
-              hit("1,000,000 entries, 1 thread", 1).with("entries", 1_000_000).skipInQuickMode()),
+              hit("1,000,000 entries, 1 thread", 1, 6).with("entries", 1_000_000).run("get", MAP).skipInQuickMode()),
           Group.of(
               "hit-views",
               "L1 hit by async() and getAll",
@@ -80,18 +80,22 @@ public class L1Hit extends Fleet {
   private Set<Object>[] batches;
 
   private static Case hit(String label, int threads) {
+    return hit(label, threads, 10);
+  }
+
+  private static Case hit(String label, int threads, int timesBestPeer) {
     return new Case(label, L1Hit.class)
         .threads(threads)
-        .run("get", L1L2, CAFFEINE, JETCACHE, REDISSON_LRU)
+        .run("get", L1L2, CAFFEINE, JETCACHE, REDISSON_LRU, HAZELCAST)
         .expect(
-            Target.timesBestPeer(10),
+            Target.timesBestPeer(timesBestPeer),
             Target.times(2, Role.BASELINE, "Caffeine"),
             Target.noAllocation());
   }
 
   private static Case view(String label, String method) {
     return new Case(label, L1Hit.class)
-        .run(method, L1L2, JETCACHE, REDISSON_LRU)
+        .run(method, L1L2, JETCACHE, REDISSON_LRU, HAZELCAST)
         .expect(Target.timesBestPeer(5));
   }
 
@@ -130,13 +134,13 @@ public class L1Hit extends Fleet {
 
   @Benchmark
   public Object getAsync(Cursor cursor) {
-    return ((CacheNode.TwoLevel) node).getAsync(cursor.next(keys));
+    return ((CacheNode.WithViews) node).getAsync(cursor.next(keys));
   }
 
   @Benchmark
   @OperationsPerInvocation(BATCH)
   public Object getAll(Cursor cursor) {
-    Map<Object, Product> values = ((CacheNode.TwoLevel) node).getAll(cursor.next(batches));
+    Map<Object, Product> values = ((CacheNode.WithViews) node).getAll(cursor.next(batches));
     check(values.size() == BATCH, "getAll left keys out");
     return values;
   }

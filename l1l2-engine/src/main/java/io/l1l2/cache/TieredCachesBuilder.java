@@ -3,6 +3,7 @@ package io.l1l2.cache;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.micrometer.core.instrument.config.MeterFilter;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.l1l2.bus.Connector;
 import io.l1l2.bus.Keyspace;
@@ -32,7 +33,7 @@ public final class TieredCachesBuilder {
   private @Nullable RedissonClient client;
   private boolean localOnly;
   private @Nullable String namespace;
-  private MeterRegistry meters = new CompositeMeterRegistry();
+  private MeterRegistry meters = noMeters();
   private ObservationRegistry observations = ObservationRegistry.NOOP;
   private Duration redisTimeout = Duration.ofMillis(200);
   private Duration heartbeat = Duration.ofMillis(250);
@@ -243,5 +244,12 @@ public final class TieredCachesBuilder {
       return Connector.borrowing(client);
     }
     return config == null ? null : Connector.owning(config);
+  }
+
+  /** A registry that keeps nothing, since meters would be most of an idle cache's memory. */
+  private static MeterRegistry noMeters() {
+    var registry = new CompositeMeterRegistry();
+    registry.config().meterFilter(MeterFilter.deny());
+    return registry;
   }
 }

@@ -21,14 +21,17 @@ public interface CacheNode extends AutoCloseable {
     boolean invalidate(Object key);
   }
 
-  /** A node with Redis behind it. */
-  interface TwoLevel extends Invalidating {
+  /** A node that has other ways to read. */
+  interface WithViews extends CacheNode {
     /** Reads a cached key through the asynchronous interface, and takes the result. */
     Object getAsync(Object key);
 
     /** Reads cached keys. */
     Map<Object, Product> getAll(Set<Object> keys);
+  }
 
+  /** A node with Redis behind it. */
+  interface TwoLevel extends Invalidating, WithViews {
     /** Waits for Redis, and tells whether it confirmed the write. */
     boolean put(Object key, Product value);
   }

@@ -37,6 +37,10 @@ final class HazelcastReader implements LocalReader {
     map = hazelcast.client().getMap(NodeSpec.CACHE);
   }
 
+  IMap<Object, Object> map() {
+    return map;
+  }
+
   @Override
   public Object get(Object key) {
     return requireNonNull(map.get(key));
@@ -48,6 +52,7 @@ final class HazelcastReader implements LocalReader {
     Map<Object, Object> entries = new HashMap<>();
     keys.forEach(key -> entries.put(key, values.get()));
     map.putAll(entries);
+    var unused = map.getAll(entries.keySet()); // Spares the first pass a round trip per key.
     for (int pass = 0; pass < FILL_PASSES; pass++) {
       long hits = localHits();
       keys.forEach(this::get);

@@ -50,6 +50,17 @@ public final class Target {
                 .map(ratio -> verdict(ratio, factor, ratio.mean() <= factor)));
   }
 
+  /** A cost of no more than this, whatever the others have. */
+  public static Target atMost(double limit, Metric cost) {
+    return new Target(
+        "at most " + Figure.format(limit) + " " + cost.heading(),
+        outcome ->
+            outcome
+                .best(Role.OURS, cost)
+                .map(Figure::mean)
+                .map(mean -> new Verdict(Figure.format(mean), mean <= limit, false)));
+  }
+
   public static Target noAllocation() {
     return new Target(
         "0 B allocated",

@@ -113,6 +113,6 @@ public final class Auditor<K, V> {
     log.warn(
         "{} differs from the source and was loaded {} ago: a write did not invalidate it",
         addresses.subjectOf(key),
-        Duration.ofNanos(clock.now() - served.lifetime.bornAt()));
+        Duration.ofNanos(clock.now() - served.bornAt()));
   }
 }

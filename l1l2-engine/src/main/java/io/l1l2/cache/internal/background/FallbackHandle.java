@@ -91,7 +91,7 @@ final class FallbackHandle<K, V> extends OpenHandle<K, V> implements FallbackWat
     if (!hasValue) {
       return Optional.empty();
     }
-    long bornAt = entry.lifetime.bornAt();
+    long bornAt = entry.bornAt();
     return Optional.of(Duration.ofNanos(entryClock.getAsLong() - bornAt));
   }
 

@@ -93,7 +93,7 @@ abstract class OpenHandle<K, V> implements Watch<V> {
       }
       closed = true;
       listeners.forEach(ChangeListener::stop);
-      entry = Entry.unconfirmed(entry.snapshot(), entry.lifetime.bornAt());
+      entry = Entry.unconfirmed(entry.snapshot(), entry.bornAt());
     }
     onClose.accept(this);
   }
@@ -157,7 +157,7 @@ abstract class OpenHandle<K, V> implements Watch<V> {
     }
     fetched(answer, failure);
     // A value that may not be cached counts as a failure, or it would be loaded without a pause.
-    boolean cacheable = found != null && found.lifetime.nanos() > 0;
+    boolean cacheable = found != null && found.nanos() > 0;
     synchronized (this) {
       backoff = cacheable ? 0 : Math.min(Math.max(2 * backoff, NodeThreads.TICK), LONGEST_BACKOFF);
       retryAt = clock.real() + backoff;

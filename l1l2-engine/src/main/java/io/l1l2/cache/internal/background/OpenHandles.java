@@ -1,5 +1,6 @@
 package io.l1l2.cache.internal.background;
 
+import io.l1l2.cache.internal.concurrent.Ticks;
 import io.l1l2.bus.NodeClock;
 import io.l1l2.cache.FallbackWatch;
 import io.l1l2.cache.Watch;
@@ -18,13 +19,16 @@ public final class OpenHandles<K, V> {
   private final LocalTier<K, V> local;
   private final OpenHandle.Parts<K, V> parts;
   private final NodeThreads threads;
+  private final Ticks.Sleeper upkeep;
 
   public OpenHandles(
       LocalTier<K, V> local,
       HandleReads<K, V> reads,
       Doubts doubts,
       NodeThreads threads,
+      Ticks.Sleeper upkeep,
       NodeClock clock) {
+    this.upkeep = upkeep;
     this.local = local;
     this.threads = threads;
     parts = new OpenHandle.Parts<>(local, reads, doubts, clock, this::remove);
@@ -54,6 +58,7 @@ public final class OpenHandles<K, V> {
         List.of(handle),
         (open, added) -> Stream.concat(open.stream(), added.stream()).toList());
     local.pin(handle.key);
+    upkeep.wake();
   }
 
   private void remove(OpenHandle<K, V> handle) {

@@ -1,5 +1,6 @@
 package io.l1l2.cache.internal.background;
 
+import io.l1l2.cache.internal.concurrent.Ticks;
 import io.l1l2.bus.BusListener;
 import io.l1l2.bus.NodeClock;
 import io.l1l2.cache.internal.l1.Flight;
@@ -28,6 +29,7 @@ public final class Reactions<K, V> implements LocalTier.Observer<K, V>, Forgette
   private final Sweeper<K, V> sweeper;
   private final LastKnownGood<K, V> lastKnown;
   private final InvalidationListeners<K> listeners;
+  private final Ticks.Sleeper upkeep;
   private final NodeClock clock;
   private final Runnable onChangedInput;
   private long ticks;
@@ -44,7 +46,9 @@ public final class Reactions<K, V> implements LocalTier.Observer<K, V>, Forgette
       Sweeper<K, V> sweeper,
       LastKnownGood<K, V> lastKnown,
       InvalidationListeners<K> listeners,
+      Ticks.Sleeper upkeep,
       NodeClock clock) {
+    this.upkeep = upkeep;
     this.addresses = addresses;
     this.local = local;
     this.freshness = freshness;
@@ -89,8 +93,14 @@ public final class Reactions<K, V> implements LocalTier.Observer<K, V>, Forgette
   @Override
   public void forgetAll() {
     freshness.doubtCache();
-    sweeper.hurry();
+    sweep();
     listeners.everythingChanged();
+  }
+
+  /** Has the dead entries freed soon. */
+  public void sweep() {
+    sweeper.hurry();
+    upkeep.wake();
   }
 
   /** Another node's lease on the subject has ended. */
@@ -106,14 +116,14 @@ public final class Reactions<K, V> implements LocalTier.Observer<K, V>, Forgette
   public boolean sampled(K key, Entry<V> entry) {
     hotKeys.sample(key);
     auditor.sampled(key, entry);
-    return clock.now() - Lifetimes.hotRefreshAt(entry.lifetime) >= 0 && hotKeys.isHot(key);
+    return clock.now() - Lifetimes.hotRefreshAt(entry) >= 0 && hotKeys.isHot(key);
   }
 
   @Override
   public void landed(Flight<K, V> flight, Entry<V> entry) {
     lastKnown.landed(flight, entry);
     handles.landed(flight.key(), entry);
-    Inputs inputs = entry.basis().inputs();
+    Inputs inputs = entry.inputs();
     if (inputs != null) {
       inputs.tellOfChanges(onChangedInput);
       if (entry.basis().hasChangedInput()) {
@@ -130,13 +140,12 @@ public final class Reactions<K, V> implements LocalTier.Observer<K, V>, Forgette
     lastKnown.failed(flight.key(), flight.basis(), failure);
   }
 
-  /** Runs on the node's maintenance thread. */
-  public void tick() {
+  /** Runs on the node's maintenance thread, and tells whether it needs the next tick too. */
+  public boolean tick() {
     handles.tick();
-    sweeper.tick();
-    lastKnown.tick();
-    local.fitShortcuts();
-    if (++ticks % TICKS_PER_HARVEST == 0) {
+    boolean sweeping = sweeper.tick();
+    boolean saving = lastKnown.tick();
+    if (++ticks % TICKS_PER_HARVEST == 0 && hotKeys.isTracking()) {
       hotKeys.harvest();
     }
     // A clear or a tag names no keys, so after one the hot keys are looked at.
@@ -148,5 +157,6 @@ public final class Reactions<K, V> implements LocalTier.Observer<K, V>, Forgette
           .filter(key -> local.usable(key, now) == null)
           .forEach(renewals::refetch);
     }
+    return sweeping || saving || handles.size() > 0 || hotKeys.isTracking();
   }
 }

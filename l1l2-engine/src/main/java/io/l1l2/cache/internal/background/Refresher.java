@@ -117,8 +117,8 @@ public final class Refresher<K, V> {
    * quiet or has a new value, and whatever Redis has will do.
    */
   private Demand demandFor(Entry<V> entry) {
-    return clock.now() - Lifetimes.hotRefreshAt(entry.lifetime) >= 0
-        ? new Demand.NewerThan(entry.lifetime.bornAt())
+    return clock.now() - Lifetimes.hotRefreshAt(entry) >= 0
+        ? new Demand.NewerThan(entry.bornAt())
         : new Demand.OtherThan(entry);
   }
 
@@ -127,7 +127,7 @@ public final class Refresher<K, V> {
         ? demandFor(entries.get(0))
         : new Demand.NewerThan(
             entries.stream()
-                .map(entry -> entry.lifetime.bornAt())
+                .map(entry -> entry.bornAt())
                 .reduce(Times::later)
                 .orElseThrow());
   }

@@ -12,7 +12,6 @@ import io.l1l2.cache.internal.read.LookupFlight;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Iterator;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -21,7 +20,9 @@ import java.util.concurrent.TimeUnit;
  */
 public final class Sweeper<K, V> {
   private static final int ENTRIES_PER_TICK = 2000;
-  private static final long PASS_INTERVAL = TimeUnit.SECONDS.toNanos(5);
+
+  /** How often the node asks for a pass. */
+  public static final long PASS_INTERVAL = TimeUnit.SECONDS.toNanos(5);
 
   private final LocalTier<K, V> local;
   private final Freshness freshness;
@@ -30,8 +31,7 @@ public final class Sweeper<K, V> {
   private final NodeClock clock;
   private final long staleAge;
   private final long longestFlight;
-  private Iterator<Map.Entry<K, Entry<V>>> pass = Collections.emptyIterator();
-  private long nextPassAt;
+  private Iterator<Entry<V>> pass = Collections.emptyIterator();
   private volatile boolean wanted;
 
   public Sweeper(
@@ -47,8 +47,6 @@ public final class Sweeper<K, V> {
     this.landing = landing;
     this.counters = counters;
     this.clock = clock;
-    nextPassAt = clock.real();
-
     staleAge = Math.max(policy.staleIfErrorAge().toNanos(), policy.softTimeoutAge().toNanos());
     // Longer than any healthy flight: one may wait for a lease, then for the bulkhead, and then for
     // another load that its thread runs first.
@@ -63,33 +61,37 @@ public final class Sweeper<K, V> {
             .toNanos();
   }
 
-  /** Starts a pass at the next tick. */
+  /** Starts a pass at the next tick, or when the one under way has ended. */
   void hurry() {
     wanted = true;
   }
 
-  public void tick() {
-    long realTime = clock.real();
-    if (!pass.hasNext() && (wanted || realTime - nextPassAt >= 0)) {
+  /** Tells whether there is more to do. */
+  boolean tick() {
+    if (!pass.hasNext() && wanted) {
       wanted = false;
-      nextPassAt = realTime + PASS_INTERVAL;
       pass = local.entries();
-      sweepFlights(realTime);
+      sweepFlights(clock.real());
       counters.l1Hits.freeCells();
     }
     long now = clock.now();
     for (int i = 0; i < ENTRIES_PER_TICK && pass.hasNext(); i++) {
-      Map.Entry<K, Entry<V>> resident = pass.next();
-      if (isDead(resident.getValue(), now)) {
-        local.discard(resident.getKey(), resident.getValue());
+      Entry<V> entry = pass.next();
+      if (isDead(entry, now)) {
+        local.discard(entry);
       }
     }
+    if (!pass.hasNext()) {
+      pass = Collections.emptyIterator(); // It may hold a table that L1 has outgrown.
+    }
+    local.rankBacklog();
+    return pass.hasNext() || wanted || local.hasBacklog();
   }
 
   private boolean isDead(Entry<V> entry, long now) {
     return freshness.isCleared(entry.basis())
-        || (now - freshness.servableUntil(entry.lifetime) >= 0
-            && now - entry.lifetime.bornAt() >= staleAge);
+        || (now - freshness.servableUntil(entry) >= 0
+            && now - entry.bornAt() >= staleAge);
   }
 
   private void sweepFlights(long realTime) {

@@ -35,7 +35,10 @@ public final class HitCounter {
     long pad1, pad2, pad3, pad4, pad5, pad6, pad7, pad8;
   }
 
-  private final @Nullable Cell[] cells = new Cell[CELLS];
+  /** Shared by the counters that have had no hit, and never written. */
+  private static final @Nullable Cell[] NO_CELLS = new Cell[CELLS];
+
+  private @Nullable Cell[] cells = NO_CELLS;
   private final LongAdder shared = new LongAdder();
 
   public static boolean isSampled() {
@@ -91,6 +94,9 @@ public final class HitCounter {
   }
 
   private synchronized void claim(int slot) {
+    if (cells == NO_CELLS) {
+      cells = new Cell[CELLS];
+    }
     Cell cell = cells[slot];
     if (cell == null) {
       cell = new Cell();

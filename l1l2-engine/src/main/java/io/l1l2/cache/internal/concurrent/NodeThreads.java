@@ -29,6 +29,12 @@ public final class NodeThreads {
   public final UpkeepThread heartbeat;
   public final UpkeepThread maintenance;
 
+  /** The caches that have loads to time out, on the timer. */
+  public final Ticks timeouts;
+
+  /** The caches that have work for the maintenance thread. */
+  public final Ticks upkeep;
+
   /** Runs the steps of asynchronous reads, which do not block. */
   public final Executor workers;
 
@@ -43,6 +49,8 @@ public final class NodeThreads {
     timer = new UpkeepThread(named("timer"));
     heartbeat = new UpkeepThread(named("heartbeat"));
     maintenance = new UpkeepThread(named("maintenance"));
+    timeouts = new Ticks(timer);
+    upkeep = new Ticks(maintenance);
     ExecutorService loaderPool = Executors.newCachedThreadPool(named("loader"));
     var workerPool =
         new ForkJoinPool(

@@ -45,7 +45,7 @@ public final class LocalTier<K, V> {
 
   private final ConcurrentHashMap<K, Flight<K, V>> flights = new ConcurrentHashMap<>();
   private final Residents<K, V> residents;
-  private final Shortcuts<V> shortcuts;
+  private final EntryTable<V> table;
   private final Freshness freshness;
   private final Doubts doubts;
   private final LongSupplier clock;
@@ -71,7 +71,7 @@ public final class LocalTier<K, V> {
     hits = counters.l1Hits;
     residents =
         new Residents<>(policy, pins::containsKey, counters.of(Counters.Event.EVICTION), bytes);
-    shortcuts = residents.shortcuts;
+    table = residents.table;
   }
 
   /** Called once, before the first read. The observer is built on this tier, so it comes later. */
@@ -83,7 +83,7 @@ public final class LocalTier<K, V> {
   public @Nullable Entry<V> hit(K key, Renewal<K, V> renewal) {
     // Reading the clock waits for all earlier memory loads. So the table's slot is fetched before
     // it and the entry's fields after it, which measures faster than either other order.
-    Entry<V> candidate = shortcuts.get(key.hashCode());
+    Entry<V> candidate = table.candidate(key.hashCode());
     long now = clock.getAsLong();
     Entry<V> entry = serves(candidate, key, now) ? candidate : find(key, now, renewal);
     if (entry != null) {
@@ -99,7 +99,7 @@ public final class LocalTier<K, V> {
 
   /** The same for a reader who does something about an entry that is due. */
   public @Nullable Entry<V> usable(K key, long now, Renewal<K, V> renewal) {
-    Entry<V> candidate = shortcuts.get(key.hashCode());
+    Entry<V> candidate = table.candidate(key.hashCode());
     return serves(candidate, key, now) ? candidate : find(key, now, renewal);
   }
 
@@ -117,13 +117,12 @@ public final class LocalTier<K, V> {
   /** Counts a hit, and lets eviction and hot-key detection know of it. */
   public void touch(K key, Entry<V> entry, Renewal<K, V> renewal) {
     if (hits.count()) {
-      residents.recordRead(key, entry);
-      shortcuts.offer(entry);
+      residents.recordSampledRead(entry);
       if (requireNonNull(observer).sampled(key, entry)) {
         var unused = renewal.due(key, entry);
       }
-    } else if (residents.wantsEveryRead()) {
-      residents.recordRead(key, entry);
+    } else {
+      residents.recordRead(entry);
     }
   }
 
@@ -177,6 +176,9 @@ public final class LocalTier<K, V> {
   @CanIgnoreReturnValue
   public boolean land(Flight<K, V> flight, @Nullable Entry<V> entry) {
     boolean[] installed = {false};
+    if (entry != null) {
+      residents.passOnReads();
+    }
     flights.compute(
         flight.key(),
         (key, current) -> {
@@ -185,6 +187,7 @@ public final class LocalTier<K, V> {
           }
           return current == flight ? null : current;
         });
+    rankBacklog();
     bytes.enforce();
     return installed[0];
   }
@@ -193,17 +196,17 @@ public final class LocalTier<K, V> {
   private boolean offer(Flight<K, V> flight, Entry<V> entry, boolean registered) {
     K key = flight.key();
     Entry<V> older = residents.get(key);
-    boolean cacheable = entry.lifetime.nanos() > 0;
+    boolean cacheable = entry.nanos() > 0;
     boolean current = registered && flight.mayInstall(entry) && !freshness.isSuspect(entry.basis());
     if (current && cacheable) {
       residents.put(key, entry);
     } else if (registered && !cacheable && older != null) {
-      residents.remove(key, older); // A value that may not be cached still ends the one before it.
+      residents.remove(older); // A value that may not be cached still ends the one before it.
     }
     // A write loses the key to any reader who comes before its reply, and that reader may fail.
     boolean newestWrite =
         flight.origin() == Flight.Origin.WRITER
-            && (older == null || older.basis().seq() < entry.basis().seq());
+            && (older == null || older.seq() < entry.seq());
     if (current || newestWrite) {
       requireNonNull(observer).landed(flight, entry);
     }
@@ -222,8 +225,8 @@ public final class LocalTier<K, V> {
         key,
         (k, flight) -> {
           Entry<V> entry = residents.get(key);
-          if (entry != null && entry.basis().seq() < seq) {
-            residents.remove(key, entry);
+          if (entry != null && entry.seq() < seq) {
+            residents.remove(entry);
           }
           if (flight == null || !flight.isEndedBy(seq)) {
             return flight;
@@ -237,41 +240,65 @@ public final class LocalTier<K, V> {
   /** A refresh altered the key's value. Nothing was invalidated, so readers need not wait. */
   public void refreshed(K key, long seq) {
     Entry<V> entry = residents.get(key);
-    if (entry != null && entry.basis().seq() < seq) {
+    if (entry != null && entry.seq() < seq) {
       entry.supersede(freshness);
     }
   }
 
   private void evictBytes(long wanted) {
     long target = bytes.bytes() - wanted;
-    List<Map.Entry<K, Entry<V>>> coldest;
+    residents.startRankings();
+    List<Entry<V>> coldest;
     do {
-      coldest = residents.coldest(EVICTED_AT_A_TIME, pins::containsKey);
-      for (Map.Entry<K, Entry<V>> victim : coldest) {
+      rankBacklog();
+      coldest = residents.coldest(EVICTED_AT_A_TIME);
+      for (Entry<V> victim : coldest) {
         if (bytes.bytes() <= target) {
           return;
         }
-        discard(victim.getKey(), victim.getValue());
-        residents.countEviction();
+        underLock(
+            residents.keyOf(victim),
+            () -> {
+              if (residents.remove(victim)) {
+                residents.countEviction();
+              }
+            });
       }
-    } while (coldest.size() == EVICTED_AT_A_TIME);
+    } while (coldest.size() == EVICTED_AT_A_TIME || residents.hasBacklog());
+  }
+
+  /**
+   * Hands Caffeine a slice of the entries that it does not have yet, if there are any. The caller
+   * must hold no key's lock.
+   */
+  public void rankBacklog() {
+    if (residents.hasBacklog()) {
+      residents.takeBacklog().forEach(this::rank);
+    }
+  }
+
+  public boolean hasBacklog() {
+    return residents.hasBacklog();
   }
 
   /** Removes every entry, for good. */
   public void close() {
-    entries().forEachRemaining(entry -> discard(entry.getKey(), entry.getValue()));
+    table.copy(entry -> true).forEach(this::discard);
+    while (residents.hasBacklog()) {
+      rankBacklog();
+    }
     bytes.close();
   }
 
-  /** Removes this entry, if it is still the key's. */
-  public void discard(K key, Entry<V> entry) {
-    underLock(key, () -> residents.remove(key, entry));
+  /** Removes this entry, if it is still its key's. */
+  public void discard(Entry<V> entry) {
+    underLock(residents.keyOf(entry), () -> residents.remove(entry));
   }
 
   /** Keeps the key's entry from eviction until as many calls of {@link #unpin}. */
   public void pin(K key) {
     pins.merge(key, 1, Integer::sum);
-    weighAgain(key);
+    rank(key);
   }
 
   public boolean isPinned(K key) {
@@ -280,30 +307,20 @@ public final class LocalTier<K, V> {
 
   public void unpin(K key) {
     pins.computeIfPresent(key, (same, count) -> count == 1 ? null : count - 1);
-    weighAgain(key);
+    rank(key);
   }
 
-  private void weighAgain(K key) {
-    underLock(
-        key,
-        () -> {
-          Entry<V> entry = residents.get(key);
-          if (entry != null) {
-            residents.put(key, entry);
-          }
-        });
-  }
-
-  public void fitShortcuts() {
-    residents.fitShortcuts();
+  private void rank(K key) {
+    underLock(key, () -> residents.rank(key));
   }
 
   public long size() {
-    return residents.size();
+    return table.size();
   }
 
-  public Iterator<Map.Entry<K, Entry<V>>> entries() {
-    return residents.iterator();
+  /** It may skip or repeat a few. */
+  public Iterator<Entry<V>> entries() {
+    return table.iterator();
   }
 
   public Collection<Flight<K, V>> flights() {

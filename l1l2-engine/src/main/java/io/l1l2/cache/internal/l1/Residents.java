@@ -2,16 +2,11 @@ package io.l1l2.cache.internal.l1;
 
 import static java.util.Objects.requireNonNull;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.RemovalCause;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.l1l2.cache.CachePolicy;
 import io.l1l2.cache.internal.model.Entry;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -20,130 +15,195 @@ import org.jspecify.annotations.Nullable;
  * The entries in one cache's L1, bounded in number. It counts their bytes for the {@link
  * ByteBudget}.
  *
- * <p>Reads go to {@link Shortcuts}, and then to a plain map. Caffeine holds the same entries and
- * chooses which to evict; absences have a Caffeine of their own, so that unknown keys cannot
- * displace values. Telling Caffeine of a read costs more than the rest of a hit, so it hears every
- * read only while it is evicting, when a miss costs far more anyway, and otherwise a sample.
+ * <p>The {@link EntryTable} holds them. Once something has to be evicted, a {@link Ranking} has
+ * them too, apart from those that are pinned. Absences have a ranking of their own, so that unknown
+ * keys cannot displace values. The entries from before a ranking's start are its <i>backlog</i>,
+ * which joins it a slice at a time, so that no one caller pays for a million.
  *
- * <p>Callers serialize {@link #put} and {@link #remove} per key.
+ * <p>Callers serialize {@link #put}, {@link #remove} and {@link #rank} per key.
  */
 final class Residents<K, V> {
-  /**
-   * After an eviction, every read is recorded for this many reads. So all are while more than 0.2%
-   * of reads miss.
-   */
-  private static final int READS_PER_EVICTION = 512;
+  /** With a slice for each new entry, the backlog is gone well before the bound is reached. */
+  private static final int SLICE = 2 * Ranking.HEAD_START;
 
-  private final ConcurrentHashMap<K, Entry<V>> entries = new ConcurrentHashMap<>();
-  final Shortcuts<V> shortcuts = new Shortcuts<>();
-  private final Cache<K, Entry<V>> values;
-  private final Cache<K, Entry<V>> absences;
+  final EntryTable<V> table = new EntryTable<>();
+  private final Ranking<V> values;
+  private final Ranking<V> absences;
+  private final Predicate<Object> isPinned;
   private final LongAdder evictions;
   private final ByteBudget.Share bytes;
 
-  /** Racy on purpose: a lost update records a read more or fewer. */
-  private int readsToRecord;
+  /** Null until a ranking has started. */
+  private volatile @Nullable RecentReads reads;
+
+  /** Null while it is empty. Guarded by this object's lock, but for that test. */
+  private volatile @Nullable List<Entry<V>> backlog;
 
   Residents(
-      CachePolicy policy, Predicate<K> isPinned, LongAdder evictions, ByteBudget.Share bytes) {
+      CachePolicy policy, Predicate<Object> isPinned, LongAdder evictions, ByteBudget.Share bytes) {
+    this.isPinned = isPinned;
     this.bytes = bytes;
     this.evictions = evictions;
-    values = bounded(policy.localMaximumSize(), isPinned);
-    absences = bounded(policy.maxAbsentEntries(), isPinned);
+    values = new Ranking<>(policy.localMaximumSize(), this::evict);
+    absences = new Ranking<>(policy.maxAbsentEntries(), this::evict);
   }
 
   @Nullable Entry<V> get(K key) {
-    return entries.get(key);
+    return table.get(key);
   }
 
-  boolean wantsEveryRead() {
-    return readsToRecord > 0;
+  @SuppressWarnings("unchecked") // Put here as a K.
+  K keyOf(Entry<V> entry) {
+    return (K) requireNonNull(entry.key);
   }
 
-  void recordRead(K key, Entry<V> entry) {
-    if (readsToRecord > 0) {
-      readsToRecord--;
+  void recordRead(Entry<V> entry) {
+    RecentReads recent = reads;
+    if (recent != null) {
+      recent.add(entry);
     }
-    var unused = policyOf(entry).getIfPresent(key);
+  }
+
+  /** Sampled reads are all that a ranking hears of while nothing misses. */
+  void recordSampledRead(Entry<V> entry) {
+    table.favour(entry);
+    var unused = rankingOf(entry).read(keyOf(entry));
+  }
+
+  /** Brings the rankings up to date, before a new entry makes them choose. */
+  void passOnReads() {
+    RecentReads recent = reads;
+    if (recent != null) {
+      recent.drain(
+          table.size(),
+          key -> {
+            var unused = values.read(key) || absences.read(key);
+          });
+    }
   }
 
   void put(K key, Entry<V> entry) {
     entry.key = key;
-    entry.hash = key.hashCode();
-    bytes.add(entry.admit());
-    Entry<V> old = entries.put(key, entry);
-    shortcuts.offer(entry);
-    if (old != null && old != entry) {
-      bytes.add(-old.retire());
-      if (policyOf(old) != policyOf(entry)) {
-        policyOf(old).invalidate(key);
+    RecentReads recent = reads;
+    if (recent != null) {
+      recent.welcome(entry);
+    }
+    Entry<V> old = table.put(entry);
+    bytes.add(entry.heapBytes() - (old == null ? 0L : old.heapBytes()));
+    Ranking<V> ranking = rankingOf(entry);
+    boolean ranked = ranking.isStarted() && !isPinned.test(key);
+    if (old != null) {
+      old.retire();
+      if (!ranked || rankingOf(old) != ranking) {
+        rankingOf(old).remove(old);
       }
     }
-    policyOf(entry).put(key, entry);
+    if (ranked) {
+      ranking.put(entry);
+    } else if (ranking.isNeededFor(countOf(ranking))) {
+      start(ranking);
+      rank(key);
+    }
   }
 
-  void remove(K key, Entry<V> entry) {
-    bytes.add(-entry.retire());
-    shortcuts.remove(entry);
-    entries.remove(key, entry);
-    policyOf(entry).asMap().remove(key, entry);
+  /** Tells whether the entry was there. */
+  @CanIgnoreReturnValue
+  boolean remove(Entry<V> entry) {
+    boolean removed = drop(entry);
+    rankingOf(entry).remove(entry);
+    return removed;
   }
 
-  /**
-   * Some of the entries that would be evicted first, values before absences, and none that is
-   * pinned.
-   */
-  List<Map.Entry<K, Entry<V>>> coldest(int count, Predicate<K> isPinned) {
-    List<Map.Entry<K, Entry<V>>> found = new ArrayList<>();
-    for (Cache<K, Entry<V>> policy : List.of(values, absences)) {
-      found.addAll(
-          policy
-              .policy()
-              .eviction()
-              .orElseThrow()
-              .coldest(
-                  all ->
-                      all.filter(each -> !isPinned.test(each.getKey()))
-                          .limit(count - found.size())
-                          .toList()));
+  /** Puts the key's entry into its ranking, or takes it out if the key is pinned. */
+  void rank(K key) {
+    Entry<V> entry = get(key);
+    if (entry != null && isPinned.test(key)) {
+      rankingOf(entry).remove(entry);
+    } else if (entry != null) {
+      rankingOf(entry).put(entry);
+    }
+  }
+
+  boolean hasBacklog() {
+    return backlog != null;
+  }
+
+  /** Takes a slice off the backlog. The caller must {@link #rank} each of its keys. */
+  synchronized List<K> takeBacklog() {
+    List<Entry<V>> all = backlog;
+    if (all == null) {
+      return List.of();
+    }
+    List<Entry<V>> slice = all.subList(Math.max(0, all.size() - SLICE), all.size());
+    List<K> keys = slice.stream().map(this::keyOf).toList();
+    slice.clear();
+    backlog = all.isEmpty() ? null : all;
+    return keys;
+  }
+
+  /** Starts the rankings although no bound on numbers is near, for {@link #coldest}. */
+  void startRankings() {
+    for (Ranking<V> ranking : List.of(values, absences)) {
+      if (countOf(ranking) > 0) {
+        start(ranking);
+      }
+    }
+  }
+
+  /** Some of the ranked entries that would be evicted first, values before absences. */
+  List<Entry<V>> coldest(int count) {
+    List<Entry<V>> found = new ArrayList<>(values.coldest(count));
+    if (!hasBacklog()) {
+      found.addAll(absences.coldest(count - found.size()));
     }
     return found;
   }
 
   void countEviction() {
     evictions.increment();
-    readsToRecord = READS_PER_EVICTION;
   }
 
-  void fitShortcuts() {
-    shortcuts.fit(entries.values());
+  /**
+   * Starts the ranking first and copies the table second, while {@link #put} writes the table first
+   * and looks at the ranking second. So an entry that is added meanwhile is seen by one of them.
+   */
+  private synchronized void start(Ranking<V> ranking) {
+    if (ranking.isStarted()) {
+      return;
+    }
+    if (reads == null) {
+      reads = new RecentReads();
+    }
+    ranking.start(countOf(ranking));
+    List<Entry<V>> older = table.copy(entry -> rankingOf(entry) == ranking);
+    older.forEach(requireNonNull(reads)::welcome);
+    List<Entry<V>> waiting = backlog;
+    if (waiting != null) {
+      older.addAll(waiting);
+    }
+    backlog = older;
   }
 
-  long size() {
-    return entries.mappingCount();
+  private void evict(Entry<V> entry) {
+    if (drop(entry)) {
+      countEviction();
+    }
   }
 
-  Iterator<Map.Entry<K, Entry<V>>> iterator() {
-    return entries.entrySet().iterator();
+  private boolean drop(Entry<V> entry) {
+    entry.retire();
+    boolean removed = table.remove(entry);
+    if (removed) {
+      bytes.add(-entry.heapBytes());
+    }
+    return removed;
   }
 
-  private Cache<K, Entry<V>> policyOf(Entry<V> entry) {
+  private Ranking<V> rankingOf(Entry<V> entry) {
     return entry.isAbsent() ? absences : values;
   }
 
-  private Cache<K, Entry<V>> bounded(long size, Predicate<K> isPinned) {
-    return Caffeine.newBuilder()
-        .executor(Runnable::run)
-        .maximumWeight(size)
-        .<K, Entry<V>>weigher((key, entry) -> isPinned.test(key) ? 0 : 1)
-        .evictionListener(this::evicted)
-        .build();
-  }
-
-  private void evicted(@Nullable K key, @Nullable Entry<V> entry, RemovalCause unusedCause) {
-    bytes.add(-requireNonNull(entry).retire());
-    shortcuts.remove(entry);
-    entries.remove(requireNonNull(key), entry);
-    countEviction();
+  private int countOf(Ranking<V> ranking) {
+    return ranking == absences ? table.absences() : table.values();
   }
 }

@@ -70,7 +70,7 @@ public final class Question<V> {
     known = entry == null || entry.version == Entry.NO_VERSION ? null : entry;
     if (known != null) {
       token = Wire.token(known.version);
-      replace = !asker.accepts(known.lifetime);
+      replace = !asker.accepts(known.lifetime());
     }
   }
 
@@ -93,7 +93,7 @@ public final class Question<V> {
     boolean derived =
         stored != null
             && (Replies.isUnchanged(answer)
-                ? known != null && known.basis().inputs() != null
+                ? known != null && known.inputs() != null
                 : stored.isDerived());
     vouched = derived ? null : asker.basis();
     return derived;
@@ -102,7 +102,7 @@ public final class Question<V> {
   /** The inputs of a value that has them, or null if they cannot be read. */
   @Nullable List<Input> inputs(Keyspace keyspace) {
     return Replies.isUnchanged(requireNonNull(reply))
-        ? requireNonNull(requireNonNull(known).basis().inputs()).list()
+        ? requireNonNull(requireNonNull(known).inputs()).list()
         : entries.inputsOf(requireNonNull(found), keyspace);
   }
 

@@ -103,7 +103,7 @@ public final class DiskSaver<K, V> implements Saver<K, V> {
   }
 
   @Override
-  public void tick(Supplier<Map<K, LastValue<V>>> contents) {
+  public boolean tick(Supplier<Map<K, LastValue<V>>> contents) {
     if (changed && clock.real() - nextAt >= 0 && saving.compareAndSet(false, true)) {
       executor.execute(
           () -> {
@@ -114,6 +114,8 @@ public final class DiskSaver<K, V> implements Saver<K, V> {
             }
           });
     }
+    // In this order, since a save that fails sets the second before it clears the first.
+    return saving.get() || changed;
   }
 
   @Override

@@ -45,8 +45,10 @@ public interface LastKnownGood<K, V> {
     return completedFuture(false);
   }
 
-  /** Called at each tick of the maintenance thread. */
-  default void tick() {}
+  /** Runs on the maintenance thread, and tells whether anything is still to be sent or saved. */
+  default boolean tick() {
+    return false;
+  }
 
   /** Hands what has changed to Redis and the disk, before the node disconnects. */
   default void flush() {}

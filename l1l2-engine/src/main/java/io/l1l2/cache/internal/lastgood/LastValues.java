@@ -1,5 +1,6 @@
 package io.l1l2.cache.internal.lastgood;
 
+import io.l1l2.cache.internal.concurrent.Ticks;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.l1l2.bus.NodeClock;
 import io.l1l2.cache.CachePolicy;
@@ -24,6 +25,7 @@ public final class LastValues<K, V> implements LastKnownGood<K, V> {
   private final Freshness freshness;
   private final RemoteLastValues<V> remote;
   private final Executor workers;
+  private final Ticks.Sleeper upkeep;
   private final NodeClock clock;
   private final Publisher<K, V> publisher;
   private final Shelf<K, V> shelf;
@@ -41,7 +43,9 @@ public final class LastValues<K, V> implements LastKnownGood<K, V> {
       Saver<K, V> saver,
       ByteBudget budget,
       Executor workers,
+      Ticks.Sleeper upkeep,
       NodeClock clock) {
+    this.upkeep = upkeep;
     this.freshness = freshness;
     this.remote = remote;
     this.saver = saver;
@@ -62,7 +66,7 @@ public final class LastValues<K, V> implements LastKnownGood<K, V> {
       shelf.remove(key);
     } else {
       long now = clock.now();
-      var value = new LastValue<>(snapshot, entry.version, entry.lifetime.bornAt(), now);
+      var value = new LastValue<>(snapshot, entry.version, entry.bornAt(), now);
       shelf.put(key, new Shelf.Item<>(value, now));
       // A value from Redis is published by the node that put it there.
       if (flight.origin() != Flight.Origin.REDIS) {
@@ -70,6 +74,7 @@ public final class LastValues<K, V> implements LastKnownGood<K, V> {
       }
     }
     saver.changed();
+upkeep.wake();
   }
 
   @Override
@@ -125,6 +130,7 @@ public final class LastValues<K, V> implements LastKnownGood<K, V> {
             found -> {
               if (found.isPresent() && offer(key, found.get())) {
                 saver.changed();
+upkeep.wake();
                 return true;
               }
               repair(key, address, found);
@@ -140,6 +146,7 @@ public final class LastValues<K, V> implements LastKnownGood<K, V> {
         && clock.now() - item.value.bornAt() <= greatestAge
         && inRedis.map(item.value::isSurelyNewerThan).orElse(true)) {
       publisher.addAgain(key, address, item.value);
+      upkeep.wake();
     }
   }
 
@@ -151,9 +158,9 @@ public final class LastValues<K, V> implements LastKnownGood<K, V> {
   }
 
   @Override
-  public void tick() {
+  public boolean tick() {
     publisher.tick();
-    saver.tick(shelf::contents);
+    return saver.tick(shelf::contents) || !publisher.isEmpty();
   }
 
   @Override

@@ -51,6 +51,10 @@ final class Publisher<K, V> {
     unsent.remove(key);
   }
 
+  boolean isEmpty() {
+    return unsent.isEmpty();
+  }
+
   void tick() {
     if (!unsent.isEmpty() && clock.real() - nextAt >= 0 && sending.compareAndSet(false, true)) {
       var unused =

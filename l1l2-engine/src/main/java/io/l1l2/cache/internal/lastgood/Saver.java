@@ -17,8 +17,10 @@ public interface Saver<K, V> {
   /** Notes that there is something new to save. */
   default void changed() {}
 
-  /** Begins to save in the background, if that is due. */
-  default void tick(Supplier<Map<K, LastValue<V>>> contents) {}
+  /** Begins to save in the background, if that is due. Tells whether it needs another tick. */
+  default boolean tick(Supplier<Map<K, LastValue<V>>> contents) {
+    return false;
+  }
 
   /** Saves on this thread if anything has changed, and never again. */
   default void close(Supplier<Map<K, LastValue<V>>> contents) {}

@@ -2,6 +2,7 @@ package io.l1l2.cache.internal.metrics;
 
 import static java.util.Objects.requireNonNull;
 
+import org.jspecify.annotations.Nullable;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.l1l2.bus.NodeClock;
 import io.l1l2.cache.HotKey;
@@ -21,7 +22,7 @@ import java.util.Set;
  * <p>Samples go to a small set-associative table: a key that is there counts up, and a stranger
  * wears down the weakest count in its set, taking the place at zero. Readers write it without locks
  * or allocation; a lost update is one more sample not taken. A harvest moves the counts into
- * exponentially decaying rates.
+ * exponentially decaying rates. A cache that nobody has read lately has no table.
  */
 public final class HotKeys<K> {
   private static final int REPORTED = 64;
@@ -38,20 +39,50 @@ public final class HotKeys<K> {
     long sampledAt;
   }
 
-  private final Object[] keys = new Object[WAYS << SET_BITS];
-  private final int[] counts = new int[WAYS << SET_BITS];
-  private final Map<K, Tally> tallies = new HashMap<>();
+  private static final class Table {
+    final Object[] keys = new Object[WAYS << SET_BITS];
+    final int[] counts = new int[WAYS << SET_BITS];
+  }
+
+  private final Runnable onTracking;
   private final NodeClock clock;
+  private volatile @Nullable Table table;
+  private Map<K, Tally> tallies = new HashMap<>();
   private long harvestedAt;
   private double observedSeconds;
   private volatile Set<K> hot = Set.of();
 
-  public HotKeys(NodeClock clock) {
+  /** {@code onTracking} is told when harvests are needed again. */
+  public HotKeys(Runnable onTracking, NodeClock clock) {
+    this.onTracking = onTracking;
     this.clock = clock;
     harvestedAt = clock.real();
   }
 
+  /** Whether there is anything to harvest. */
+  public boolean isTracking() {
+    return table != null;
+  }
+
+  private synchronized Table track() {
+    Table current = table;
+    if (current == null) {
+      // As if the harvests of the quiet time had happened, and found nothing.
+      long now = clock.real();
+      observedSeconds = Math.min(observedSeconds + (now - harvestedAt) / 1e9, DECAY_SECONDS);
+      harvestedAt = now;
+      current = new Table();
+      table = current;
+      onTracking.run();
+    }
+    return current;
+  }
+
   public void sample(K key) {
+    Table current = table;
+    current = current != null ? current : track();
+    Object[] keys = current.keys;
+    int[] counts = current.counts;
     int first = ((key.hashCode() * 0x9E3779B9) >>> (Integer.SIZE - SET_BITS)) * WAYS;
     int weakest = first;
     for (int slot = first; slot < first + WAYS; slot++) {
@@ -107,16 +138,21 @@ public final class HotKeys<K> {
       }
     }
     hot = Set.copyOf(nowHot);
+    if (tallies.isEmpty()) {
+      table = null;
+      tallies = new HashMap<>(); // A map never shrinks.
+    }
     return List.copyOf(hottest);
   }
 
   private void collect(long now) {
-    for (int slot = 0; slot < keys.length; slot++) {
+    Table current = table;
+    for (int slot = 0; current != null && slot < current.keys.length; slot++) {
       @SuppressWarnings("unchecked")
-      K key = (K) keys[slot];
-      int count = counts[slot];
+      K key = (K) current.keys[slot];
+      int count = current.counts[slot];
       if (key != null && count > 0) {
-        counts[slot] = 0;
+        current.counts[slot] = 0;
         Tally tally = tallies.computeIfAbsent(key, k -> new Tally());
         tally.samples += count;
         tally.sampledAt = now;

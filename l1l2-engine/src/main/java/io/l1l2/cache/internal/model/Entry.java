@@ -11,17 +11,22 @@ import org.jspecify.annotations.Nullable;
  * that fails that test calls {@link #renew}, which asks {@link Freshness} and sets both anew.
  * Renewing and retiring take the same lock, so an entry that has left L1 never becomes current
  * again.
+ *
+ * <p>An entry is one object of 96 bytes, with no room to spare. It holds the parts of its {@link
+ * Snapshot}, {@link Lifetime} and {@link Basis} as its own fields, and what most entries lack in
+ * {@link Extras}.
  */
-public final class Entry<V> {
+public final class Entry<V> extends EntryHead<V> implements Lifetime {
   /** The version of a value that Redis does not have. */
   public static final long NO_VERSION = 0;
 
-  private static final long UNCHECKED = -1;
+  private static final long LONG_AGO = TimeUnit.DAYS.toNanos(10_000);
   private static final long FIRST_BACKOFF = TimeUnit.MILLISECONDS.toNanos(100);
   private static final int MAX_DOUBLINGS = 8;
+  private static final int[] NO_TAGS = {};
 
-  /** About what an entry takes besides its value, with a short key. */
-  private static final int OVERHEAD_BYTES = 400;
+  /** About what an entry takes besides its value, with a short key, in a full L1. */
+  private static final int OVERHEAD_BYTES = 280;
 
   /** What a renewal found. */
   public enum State {
@@ -31,93 +36,169 @@ public final class Entry<V> {
     DUE
   }
 
-  private volatile long deadline;
-  private volatile long checkedUnder = UNCHECKED;
+  /** What few entries have. The entry's lock guards the fields that change. */
+  private static final class Extras {
+    /** Stands for an entry that has none, and is never changed. */
+    static final Extras NONE = new Extras(NO_TAGS, null, false, Basis.Cover.LOG);
 
-  /** The parts of its {@link Snapshot}, held here to spare a hit one step. */
-  private final @Nullable V shared;
+    final int[] tagSlots;
+    final @Nullable Inputs inputs;
+    final boolean provisional;
+    Basis.Cover cover;
 
-  private final @Nullable Supplier<V> copies;
-  private final int bytes;
+    /** How long after the entry's birth the next fetch may begin. */
+    long retryAfter;
 
-  /** Set when it is installed, which is before it can be current. */
-  public @Nullable Object key;
+    byte failedFetches;
+    boolean fetching;
 
-  public int hash;
+    Extras(int[] tagSlots, @Nullable Inputs inputs, boolean provisional, Basis.Cover cover) {
+      this.tagSlots = tagSlots;
+      this.inputs = inputs;
+      this.provisional = provisional;
+      this.cover = cover;
+    }
+  }
 
   public final long version;
-  public final Lifetime lifetime;
-  private volatile Basis basis;
-  private long retryAt;
-  private byte failedFetches;
-  private boolean fetching;
-  private boolean admitted;
+  private final int bytes;
+
+  private final long bornAt;
+  private final long expiresAt;
+
+  /** These two are estimates, for which seven digits are plenty. */
+  private final float refreshLead;
+
+  private final float loadNanos;
+
+  /** Unsigned. */
+  private final byte shard;
+
+  private final long seq;
+  private long knownAt;
+
+  private Extras extras;
   private boolean retired;
 
   public Entry(Snapshot<V> value, long version, Lifetime lifetime, Basis basis) {
-    shared = value.shared();
-    copies = value.copies();
+    super(value);
     bytes = value.bytes();
     this.version = version;
-    this.lifetime = lifetime;
-    this.basis = basis;
-    retryAt = lifetime.bornAt();
+    bornAt = lifetime.bornAt();
+    expiresAt = lifetime.expiresAt();
+    long lead = expiresAt - lifetime.refreshAt();
+    // Rounded up, so that a refresh is never late.
+    refreshLead = (long) (float) lead < lead ? Math.nextUp((float) lead) : (float) lead;
+    loadNanos = (float) lifetime.loadNanos();
+    shard = (byte) basis.shard();
+    seq = basis.seq();
+    knownAt = basis.knownAt();
+    boolean plain =
+        basis.tagSlots().length == 0
+            && basis.inputs() == null
+            && basis.cover() == Basis.Cover.LOG
+            && !lifetime.provisional();
+    extras =
+        plain
+            ? Extras.NONE
+            : new Extras(basis.tagSlots(), basis.inputs(), lifetime.provisional(), basis.cover());
+    stamp = basis.stamp();
+    requireRenewal();
   }
 
   /** An entry that nothing vouches for. It never enters L1, and so is never current. */
   public static <V> Entry<V> unconfirmed(Snapshot<V> value, long bornAt) {
-    var nowhere = new Basis(0, new int[0], 0, 0, bornAt, Basis.Cover.NONE);
-    return new Entry<>(value, NO_VERSION, new Lifetime(bornAt, bornAt, bornAt, 0, false), nowhere);
+    var nowhere = new Basis(0, NO_TAGS, 0, 0, bornAt, Basis.Cover.NONE);
+    var none = new Lifetime.Of(bornAt, bornAt, bornAt, 0, false);
+    return new Entry<>(value, NO_VERSION, none, nowhere);
   }
 
-  /** The value for one reader. */
-  public @Nullable V read() {
-    return copies == null ? shared : copies.get();
-  }
-
+  @SuppressWarnings("unchecked")
   public Snapshot<V> snapshot() {
-    return new Snapshot<>(shared, copies, bytes);
-  }
-
-  public boolean isAbsent() {
-    return shared == null && copies == null;
+    return copied
+        ? new Snapshot<>(null, (Supplier<V>) value, bytes)
+        : new Snapshot<>((V) value, null, bytes);
   }
 
   /** Whether both have the very same value, as they do after a token check but not after a load. */
   @SuppressWarnings("ReferenceEquality")
   public boolean hasValueOf(Entry<V> other) {
-    return shared == other.shared && copies == other.copies;
+    return value == other.value;
   }
 
-  public boolean isCurrent(long now, long stamp) {
-    return now - deadline < 0 && checkedUnder == stamp;
+  /** Itself, for where only its times are meant. */
+  public Lifetime lifetime() {
+    return this;
   }
 
-  public synchronized boolean isRetired() {
-    return retired;
+  @Override
+  public long bornAt() {
+    return bornAt;
   }
 
-  public Basis basis() {
-    return basis;
+  @Override
+  public long expiresAt() {
+    return expiresAt;
   }
 
-  /** Moves the deadline as far as the latest heartbeat allows. Only for an entry from the map. */
+  @Override
+  public long refreshAt() {
+    return expiresAt - (long) refreshLead;
+  }
+
+  @Override
+  public long loadNanos() {
+    return (long) loadNanos;
+  }
+
+  @Override
+  public boolean provisional() {
+    return extras.provisional;
+  }
+
+  /** That of its {@link #basis}, without making one. */
+  public long seq() {
+    return seq;
+  }
+
+  /** That of its {@link #basis}, without making one. */
+  public @Nullable Inputs inputs() {
+    return extras.inputs;
+  }
+
+  /** Its basis as of now. A later stamp than its flight's says the same: no doubt concerned it. */
+  public synchronized Basis basis() {
+    return new Basis(
+        Byte.toUnsignedInt(shard),
+        extras.tagSlots,
+        stamp,
+        seq,
+        knownAt,
+        extras.cover,
+        extras.inputs);
+  }
+
+  /** Moves the deadline as far as the latest heartbeat allows. Only for an entry from L1. */
   public synchronized State renew(Freshness freshness, long now) {
-    long stamp = freshness.stamp();
+    long latestStamp = freshness.stamp();
+    Basis basis = basis();
     long trustedUntil = freshness.trustedUntil(basis);
-    long until = Times.earlier(trustedUntil, freshness.servableUntil(lifetime));
+    long until = Times.earlier(trustedUntil, freshness.servableUntil(this));
     if (retired || now - until >= 0 || freshness.isSuspect(basis)) {
       return State.UNUSABLE;
     }
-    long dueAt = Times.later(freshness.dueAt(basis, lifetime, trustedUntil), retryAt);
-    boolean due = now - dueAt >= 0 && !fetching;
-    deadline = fetching ? until : Times.earlier(until, dueAt);
-    checkedUnder = stamp;
+    long dueAt = Times.later(freshness.dueAt(basis, this, trustedUntil), retryAt());
+    boolean due = now - dueAt >= 0 && !extras.fetching;
+    deadline = extras.fetching ? until : Times.earlier(until, dueAt);
+    if (stamp != latestStamp) {
+      stamp = latestStamp;
+    }
     return due ? State.DUE : State.CURRENT;
   }
 
   /** Whether no invalidation can have been missed, however old the value is. */
   public synchronized boolean isTrusted(Freshness freshness, long now) {
+    Basis basis = basis();
     return now - freshness.trustedUntil(basis) < 0 && !retired && !freshness.isSuspect(basis);
   }
 
@@ -126,10 +207,10 @@ public final class Entry<V> {
    * in {@link #fetchEnded}.
    */
   public synchronized boolean beginFetch(long now) {
-    if (fetching || retired || now - retryAt < 0) {
+    if (extras.fetching || retired || now - retryAt() < 0) {
       return false;
     }
-    fetching = true;
+    ownExtras().fetching = true;
     return true;
   }
 
@@ -138,46 +219,50 @@ public final class Entry<V> {
    * next attempt waits twice as long.
    */
   public synchronized void fetchEnded(long now, boolean attempted) {
-    fetching = false;
-    retryAt = now + (FIRST_BACKOFF << failedFetches);
-    if (attempted && failedFetches < MAX_DOUBLINGS) {
-      failedFetches++;
+    Extras own = ownExtras();
+    own.fetching = false;
+    own.retryAfter = now + (FIRST_BACKOFF << own.failedFetches) - bornAt;
+    if (attempted && own.failedFetches < MAX_DOUBLINGS) {
+      own.failedFetches++;
     }
-    checkedUnder = UNCHECKED;
+    requireRenewal();
   }
 
   public synchronized boolean hasFailedToFetch() {
-    return failedFetches > 0;
+    return extras.failedFetches > 0;
   }
 
   /** Redis has a newer value: this one is served only until it is fetched or its trust runs out. */
   public synchronized void supersede(Freshness freshness) {
-    basis = basis.asOf(freshness.currentAt(basis), Basis.Cover.SUPERSEDED);
-    checkedUnder = UNCHECKED;
+    knownAt = freshness.currentAt(basis());
+    ownExtras().cover = Basis.Cover.SUPERSEDED;
+    requireRenewal();
   }
 
-  /**
-   * Called as the entry enters L1. Returns the bytes to count for it, which is none a second time.
-   */
-  public synchronized int admit() {
-    boolean first = !admitted && !retired;
-    admitted |= first;
-    return first ? heapBytes() : 0;
-  }
-
-  /**
-   * Called before the entry leaves L1, since handles and readers may still hold it. Returns the
-   * bytes that are no longer to be counted.
-   */
-  public synchronized int retire() {
-    int freed = admitted && !retired ? heapBytes() : 0;
+  /** Called as the entry leaves L1, since handles and readers may still hold it. */
+  public synchronized void retire() {
     retired = true;
-    checkedUnder = UNCHECKED;
-    return freed;
+    requireRenewal();
   }
 
-  private int heapBytes() {
-    Inputs inputs = basis.inputs();
+  /** About how much heap it takes, with its key and value. It is the same each time. */
+  public int heapBytes() {
+    Inputs inputs = inputs();
     return OVERHEAD_BYTES + bytes + (inputs == null ? 0 : inputs.bytes());
+  }
+
+  private void requireRenewal() {
+    deadline = bornAt - LONG_AGO;
+  }
+
+  private long retryAt() {
+    return bornAt + extras.retryAfter;
+  }
+
+  private Extras ownExtras() {
+    if (extras == Extras.NONE) {
+      extras = new Extras(NO_TAGS, null, false, Basis.Cover.LOG);
+    }
+    return extras;
   }
 }

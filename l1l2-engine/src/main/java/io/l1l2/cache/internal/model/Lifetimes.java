@@ -67,7 +67,7 @@ public final class Lifetimes<V> {
       double loads = 1 + ThreadLocalRandom.current().nextExponential();
       lead = Math.min(nanos / 2, nanos / 10 + (long) (loadNanos * loads));
     }
-    return new Lifetime(bornAt, bornAt + nanos, bornAt + nanos - lead, loadNanos, provisional);
+    return new Lifetime.Of(bornAt, bornAt + nanos, bornAt + nanos - lead, loadNanos, provisional);
   }
 
   /** From when a hot key is refreshed: a twentieth of its lifetime before the others. */

@@ -1,5 +1,6 @@
 package io.l1l2.cache.internal.node;
 
+import io.l1l2.cache.internal.concurrent.Ticks;
 import io.l1l2.bus.NodeClock;
 import io.l1l2.cache.CachePolicy;
 import io.l1l2.cache.CacheStats;
@@ -65,12 +66,13 @@ final class CacheCore<K, V> {
   /** Takes the cache off its node. */
   final Runnable withdraw;
 
+  private final Ticks.Sleeper timeouts;
+  private final Ticks.Sleeper upkeep;
   private final Counters counters;
   private final CacheMeters meters;
   private final HotKeys<K> hotKeys;
   private final LocalTier<K, V> local;
   private final SourceGuard guard;
-  private final Source<K, V> source;
   private final Landing<K, V> landing;
   private final Callers callers;
   private final UserReads<K, V> reads;
@@ -87,12 +89,14 @@ final class CacheCore<K, V> {
     NodeClock clock = node.clock();
     NodeThreads threads = node.threads();
     Lifecycle lifecycle = node.lifecycle();
+    timeouts = threads.timeouts.sleeper();
+    upkeep = threads.upkeep.sleeper();
 
     addresses = new Addresses<>(spec, node.keyspace(), node.doubts());
     var freshness = new Freshness(policy, node.doubts(), node.link());
     var lifetimes = new Lifetimes<>(spec);
     counters = new Counters(spec.name(), node.settings(), node.telemetry());
-    hotKeys = new HotKeys<>(clock);
+    hotKeys = new HotKeys<>(upkeep::wake, clock);
     isolation =
         new Isolation<>(
             spec, node.link() instanceof NoRedis && !policy.localOnly(), counters, clock);
@@ -101,8 +105,8 @@ final class CacheCore<K, V> {
     local = new LocalTier<>(policy, freshness, node.doubts(), clock, counters, node.budget());
 
     var pacer = new ReloadPacer<K>(policy, counters, clock);
-    guard = new SourceGuard(spec.name(), policy, threads, clock);
-    source = new Source<>(spec, guard, counters, node.observations(), clock, lifecycle);
+    guard = new SourceGuard(spec.name(), policy, threads, timeouts, clock);
+    var source = new Source<>(spec, guard, counters, node.observations(), clock, lifecycle);
     landing =
         new Landing<>(spec, local, lifetimes, isolation, pacer, counters, node.doubts(), clock);
     var stale = new StaleFallback<>(spec, local, freshness, counters, threads, clock);
@@ -154,13 +158,13 @@ final class CacheCore<K, V> {
     var sweeper =
         new Sweeper<>(
             policy, node.settings().redisTimeout(), local, freshness, landing, counters, clock);
-    handles = new OpenHandles<>(local, handleReads, node.doubts(), threads, clock);
+    handles = new OpenHandles<>(local, handleReads, node.doubts(), threads, upkeep, clock);
     warmUp = new WarmUp<>(spec, reads, callers, counters, threads, clock, lifecycle);
     listeners = new InvalidationListeners<>(spec.name(), threads.loaders, clock);
     reactions =
         new Reactions<>(
             addresses, local, freshness, hotKeys, renewals, handles, auditor, sweeper, lastKnown,
-            listeners, clock);
+            listeners, upkeep, clock);
     local.reportTo(reactions);
 
     var values =
@@ -185,6 +189,8 @@ final class CacheCore<K, V> {
     meters.gauge("l1l2.keys.hot", hotKeys, part -> part.hot().size());
     meters.gauge("l1l2.keys.watched", handles, OpenHandles::size);
     meters.publish(local::size);
+    timeouts.start(source::tick);
+    upkeep.start(reactions::tick);
   }
 
   private LastKnownGood<K, V> lastKnownGood(Freshness freshness, RemoteLastValues<V> remote) {
@@ -211,6 +217,7 @@ final class CacheCore<K, V> {
         saver,
         node.budget(),
         threads.workers,
+        upkeep,
         node.clock());
   }
 
@@ -229,12 +236,9 @@ final class CacheCore<K, V> {
     return counters.snapshot(local.size());
   }
 
-  /** Runs on the node's timer. */
-  void ringTimeouts() {
-    source.tick();
-  }
-
   void close() {
+    timeouts.stop();
+    upkeep.stop();
     listeners.close();
     lastKnown.close();
     reactions.forgetAll();

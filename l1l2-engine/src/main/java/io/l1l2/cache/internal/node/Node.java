@@ -1,5 +1,6 @@
 package io.l1l2.cache.internal.node;
 
+import io.l1l2.cache.internal.background.Sweeper;
 import io.l1l2.bus.Connector;
 import io.l1l2.bus.Keyspace;
 import io.l1l2.bus.NodeClock;
@@ -96,8 +97,10 @@ public final class Node {
 
     threads.timer.repeat(NodeThreads.TICK, link::renewLeases);
     threads.maintenance.repeat(NodeThreads.TICK, link::replayInvalidations);
-    repeatForEachCache(threads.timer, CacheCore::ringTimeouts);
-    repeatForEachCache(threads.maintenance, cache -> cache.reactions.tick());
+    threads.timer.repeat(NodeThreads.TICK, threads.timeouts::tick);
+    threads.maintenance.repeat(NodeThreads.TICK, threads.upkeep::tick);
+    threads.maintenance.repeat(
+        Sweeper.PASS_INTERVAL, () -> caches.forEach(cache -> cache.reactions.sweep()));
     try {
       link.start();
       writers.forgetGaps();
@@ -185,11 +188,5 @@ public final class Node {
       threads.awaitTermination();
     }
     parts.counters().unpublish();
-  }
-
-  /** A cache whose step fails keeps no other from its turn. */
-  private void repeatForEachCache(UpkeepThread thread, Consumer<CacheCore<?, ?>> step) {
-    thread.repeat(
-        NodeThreads.TICK, () -> caches.forEach(cache -> thread.guard(() -> step.accept(cache))));
   }
 }

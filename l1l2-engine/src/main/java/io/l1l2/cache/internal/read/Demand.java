@@ -11,7 +11,7 @@ public sealed interface Demand {
   boolean accepts(Lifetime lifetime, long startedAt);
 
   default boolean accepts(Entry<?> entry, long startedAt) {
-    return accepts(entry.lifetime, startedAt);
+    return accepts(entry.lifetime(), startedAt);
   }
 
   /** Whether the read uses the cache at all. If not, it neither joins a load nor stores its own. */

@@ -244,7 +244,7 @@ public final class FlightDriver<K, V> {
     }
 
     private boolean isYoungEnough(Entry<V> entry) {
-      return caller.accepts(entry) && entry.lifetime.expiresAt() - caller.startedAt > 0;
+      return caller.accepts(entry) && entry.expiresAt() - caller.startedAt > 0;
     }
 
     /** Asks again when a lease ends, or after a while, in case the message about that is lost. */

@@ -93,7 +93,7 @@ public final class Hits<K, V> {
 
   private boolean isYoungEnough(Entry<V> entry, long now) {
     boolean accepted = demand.accepts(entry, now);
-    if (accepted && now - entry.lifetime.expiresAt() >= 0) {
+    if (accepted && now - entry.expiresAt() >= 0) {
       counters.count(Counters.Event.STALE_READ);
     }
     return accepted;

@@ -81,10 +81,10 @@ public final class InputReads<K, V> {
 
   private void end(Reading reading, Entry<V> entry) {
     Basis basis = entry.basis();
-    boolean expired = clock.now() - entry.lifetime.expiresAt() >= 0;
+    boolean expired = clock.now() - entry.expiresAt() >= 0;
     reading.end(
         new Reading.Seen(
-            basis, entry.lifetime, entry.version, freshness.currentAt(basis), expired));
+            basis, entry.lifetime(), entry.version, freshness.currentAt(basis), expired));
   }
 
   /** When L1's entry was last known to be current, if it is this version and still trusted. */

@@ -179,7 +179,7 @@ public final class Misses<K, V> {
   private boolean inputsHold(Answer<K, V> answer, LoadFlight<K, V> flight, Caller<K, V> caller) {
     Entry<V> entry = answer.entry();
     if (entry == null
-        || entry.basis().inputs() == null
+        || entry.inputs() == null
         || flight.createdAt() - caller.startedAtRealTime > 0) {
       return true;
     }

@@ -1,5 +1,7 @@
 package io.l1l2.cache.internal.read;
 
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -23,24 +25,34 @@ public final class ReloadPacer<K> {
   private final long interval;
   private final Counters counters;
   private final NodeClock clock;
-  private final Cache<K, Pace> paces;
+
+  /** Null until a load is overtaken, which most caches never see. */
+  private volatile @Nullable Cache<K, Pace> paces;
 
   public ReloadPacer(CachePolicy policy, Counters counters, NodeClock clock) {
     this.clock = clock;
     this.counters = counters;
     interval = policy.reloadInterval().toNanos();
-    paces =
-        Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumSize(MAX_KEYS)
-            .expireAfterAccess(policy.reloadInterval().multipliedBy(2).plusSeconds(1))
-            .build();
+  }
+
+  private synchronized Cache<K, Pace> openPaces() {
+    Cache<K, Pace> open = paces;
+    if (open == null) {
+      open =
+          Caffeine.newBuilder()
+              .executor(Runnable::run)
+              .maximumSize(MAX_KEYS)
+              .expireAfterAccess(Duration.ofNanos(2 * interval).plusSeconds(1))
+              .build();
+      paces = open;
+    }
+    return open;
   }
 
   /** Tells whether that has now happened so often in a row that the key is paced. */
   @CanIgnoreReturnValue
   boolean overtaken(K key) {
-    Pace pace = paces.get(key, k -> new Pace());
+    Pace pace = openPaces().get(key, k -> new Pace());
     synchronized (pace) {
       pace.overtaken = Math.min(pace.overtaken + 1, OVERTAKEN_IN_A_ROW);
       return pace.overtaken == OVERTAKEN_IN_A_ROW;
@@ -49,14 +61,16 @@ public final class ReloadPacer<K> {
 
   /** A value of the key was installed, whichever node loaded it. */
   void caughtUp(K key) {
-    if (paces.estimatedSize() > 0) {
-      paces.invalidate(key);
+    Cache<K, Pace> open = paces;
+    if (open != null && open.estimatedSize() > 0) {
+      open.invalidate(key);
     }
   }
 
   /** How many nanoseconds the key's next flight must wait before it begins. */
   long reserve(K key) {
-    Pace pace = paces.estimatedSize() == 0 ? null : paces.getIfPresent(key);
+    Cache<K, Pace> open = paces;
+    Pace pace = open == null || open.estimatedSize() == 0 ? null : open.getIfPresent(key);
     if (pace == null) {
       return 0;
     }

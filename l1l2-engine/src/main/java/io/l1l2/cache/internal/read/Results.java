@@ -38,7 +38,7 @@ public final class Results<K, V> {
   }
 
   public Read<V> read(Answer<K, V> answer) {
-    Lifetime lifetime = requireNonNull(answer.entry()).lifetime;
+    Lifetime lifetime = requireNonNull(answer.entry()).lifetime();
     long now = clock.now();
     Duration age = Duration.ofNanos(now - lifetime.bornAt());
     if (answer instanceof Answer.LastKnown<K, V> last) {

@@ -100,8 +100,8 @@ public final class Source<K, V> {
     return result;
   }
 
-  /** Ends loads, and waits for the bulkhead, that are overdue. */
-  public void tick() {
+  /** Ends loads, and waits for the bulkhead, that are overdue. Tells whether any are left. */
+  public boolean tick() {
     long now = clock.real();
     guard.turnAwayOverdue();
     if (!running.isEmpty()) {
@@ -109,6 +109,7 @@ public final class Source<K, V> {
           .filter(run -> now - run.startedAt >= timeout.toNanos())
           .forEach(Run::timeOut);
     }
+    return !running.isEmpty() || guard.waiting() > 0;
   }
 
   private void run(
@@ -178,6 +179,7 @@ public final class Source<K, V> {
       Frame outer = FRAMES.get();
       FRAMES.set(new Frame(Source.this, keys, outer));
       running.add(this);
+      guard.watchTimeouts();
       Throwable failure = null;
       boolean succeeded = false;
       var inputs = new Recording();

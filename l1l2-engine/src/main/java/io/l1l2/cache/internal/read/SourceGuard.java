@@ -1,5 +1,6 @@
 package io.l1l2.cache.internal.read;
 
+import io.l1l2.cache.internal.concurrent.Ticks;
 import dev.failsafe.CircuitBreaker;
 import dev.failsafe.RateLimiter;
 import io.l1l2.bus.NodeClock;
@@ -23,10 +24,12 @@ public final class SourceGuard {
   private final String name;
   private final Duration waitLimit;
   private final NodeThreads threads;
+  private final Ticks.Sleeper timeouts;
   private final @Nullable CircuitBreaker<Object> breaker;
   private final @Nullable RateLimiter<Object> rateLimit;
 
-  public SourceGuard(String name, CachePolicy policy, NodeThreads threads, NodeClock clock) {
+  public SourceGuard(String name, CachePolicy policy, NodeThreads threads, Ticks.Sleeper timeouts, NodeClock clock) {
+    this.timeouts = timeouts;
     this.clock = clock;
     this.name = name;
     this.threads = threads;
@@ -66,9 +69,9 @@ public final class SourceGuard {
       return CompletableFuture.failedFuture(rejected(Reason.RATE_LIMITED));
     }
     if (delay.isZero()) {
-      ticket.enter();
+      enter(ticket);
     } else {
-      threads.after(delay.toNanos(), ticket::enter);
+      threads.after(delay.toNanos(), () -> enter(ticket));
     }
     var admitted = new CompletableFuture<Void>();
     var unused =
@@ -81,6 +84,16 @@ public final class SourceGuard {
               }
             });
     return admitted;
+  }
+
+  private void enter(Bulkhead.Ticket ticket) {
+    ticket.enter();
+    watchTimeouts();
+  }
+
+  /** Has the timer look at this cache, until no load runs or waits. */
+  void watchTimeouts() {
+    timeouts.wake();
   }
 
   /**

@@ -106,8 +106,8 @@ public final class StaleFallback<K, V> {
     Entry<V> entry = local.peek(key);
     long now = clock.now();
     return entry != null
-            && now - entry.lifetime.bornAt() < greatestAge.toNanos()
-            && !entry.lifetime.provisional()
+            && now - entry.bornAt() < greatestAge.toNanos()
+            && !entry.provisional()
             && caller.accepts(entry)
             && entry.isTrusted(freshness, now)
         ? entry

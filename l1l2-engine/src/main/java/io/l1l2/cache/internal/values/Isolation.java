@@ -1,5 +1,7 @@
 package io.l1l2.cache.internal.values;
 
+import java.lang.ref.WeakReference;
+import java.util.Arrays;
 import io.l1l2.bus.LogThrottle;
 import io.l1l2.bus.NodeClock;
 import io.l1l2.cache.internal.metrics.Counters;
@@ -36,6 +38,13 @@ public final class Isolation<V> {
   /** A value from Redis, and the instance that is left over for the reader who fetched it. */
   public record Decoded<V>(Snapshot<V> snapshot, @Nullable V spare) {}
 
+  /** The unmodifiable copy that was made of a value, and how the value was encoded at the time. */
+  @SuppressWarnings("ArrayRecordComponent") // Never changed.
+  private record Frozen<V>(WeakReference<V> of, byte[] payload, WeakReference<V> copy) {}
+
+  /** The payload of a larger value is not worth holding on to. */
+  private static final int LARGEST_REMEMBERED = 1024;
+
   private static final int SMALL = 256;
   private static final int HEAP_PER_SMALL_BYTE = 6;
 
@@ -47,6 +56,7 @@ public final class Isolation<V> {
   private final boolean alwaysDecodes;
   private final Counters counters;
   private final LogThrottle failureLog;
+  private volatile @Nullable Frozen<V> lastFrozen;
 
   /**
    * @param alwaysDecodes whether even a shared value passes through the codec, so that a node with
@@ -75,7 +85,7 @@ public final class Isolation<V> {
       byte[] payload = format.encode(value);
       Snapshot<V> snapshot =
           shared != null && !alwaysDecodes
-              ? sharing(shared, ValueFormat.plainSize(payload, 0, payload.length))
+              ? sharingOnce(value, shared, payload)
               : readBack(payload);
       if (forRedis) {
         counters.payload(payload.length);
@@ -107,6 +117,28 @@ public final class Isolation<V> {
     return shallow != null
         ? new Decoded<>(new Snapshot<>(null, shallow, heapBytes(value, size)), null)
         : new Decoded<>(new Snapshot<>(null, format.copies(bytes, offset, length), size), value);
+  }
+
+  /**
+   * A loader often returns one instance for many keys, such as a default. While it stays as it was,
+   * those keys share one unmodifiable copy too, which saves memory and cache misses.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  private Snapshot<V> sharingOnce(V given, V shared, byte[] payload) {
+    V kept = shared;
+    if (shared != given && payload.length <= LARGEST_REMEMBERED) {
+      Frozen<V> last = lastFrozen;
+      V earlier =
+          last != null && last.of().refersTo(given) && Arrays.equals(last.payload(), payload)
+              ? last.copy().get()
+              : null;
+      if (earlier != null && earlier.equals(shared)) {
+        kept = earlier;
+      } else {
+        lastFrozen = new Frozen<>(new WeakReference<>(given), payload, new WeakReference<>(shared));
+      }
+    }
+    return sharing(kept, ValueFormat.plainSize(payload, 0, payload.length));
   }
 
   private Snapshot<V> sharing(V value, int encodedSize) {

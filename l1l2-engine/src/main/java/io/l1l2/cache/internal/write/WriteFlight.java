@@ -34,6 +34,6 @@ final class WriteFlight<K, V> extends Flight<K, V> {
 
   @Override
   protected boolean mayInstall(Entry<V> entry) {
-    return changedAt <= entry.basis().seq();
+    return changedAt <= entry.seq();
   }
 }

@@ -1,0 +1,250 @@
+package io.l1l2.cache.internal.l1;
+
+import static java.util.Objects.requireNonNull;
+
+import io.l1l2.cache.internal.model.Entry;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds one cache's entries by key, in half the time that a hash map takes and with no node per
+ * entry. It is a sparse array with one slot per hash. The few entries whose slot is taken go to a
+ * plain map, which also copes with a flood of equal hash codes.
+ *
+ * <p>Reads take no lock. Writes take one, under which only a key's {@code hashCode}, {@code equals}
+ * and {@code compareTo} run.
+ */
+final class EntryTable<V> implements Iterable<Entry<V>> {
+  private static final int SLOTS_PER_ENTRY = 4;
+  private static final int LEAST_SLOTS = 8;
+  private static final int MOST_SLOTS = 1 << 28;
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Map<Object, Entry<V>> overflow = new ConcurrentHashMap<>();
+  private volatile @Nullable Entry<V>[] slots = newSlots(LEAST_SLOTS);
+
+  /** Counts the times that entries have gone from the overflow to a slot; see {@link #get}. */
+  private volatile int moves;
+
+  private volatile int values;
+  private volatile int absences;
+
+  /** The entry in the hash's slot, which may be another key's. */
+  @Nullable Entry<V> candidate(int hash) {
+    @Nullable Entry<V>[] table = slots;
+    return read(table, indexOf(hash, table));
+  }
+
+  /**
+   * The key's entry. One look could miss an entry that is there all along:
+   *
+   * <ol>
+   *   <li>This thread finds that the entry is not in its slot.
+   *   <li>Another puts it there, counts the move, and removes it from the overflow.
+   *   <li>This thread finds that it is not in the overflow. The count tells it to look again.
+   * </ol>
+   */
+  @Nullable Entry<V> get(Object key) {
+    while (true) {
+      int movesBefore = moves;
+      Entry<V> inSlot = candidate(key.hashCode());
+      Entry<V> found = inSlot != null && key.equals(inSlot.key) ? inSlot : overflow.get(key);
+      if (found != null || moves == movesBefore) {
+        return found;
+      }
+    }
+  }
+
+  /** Adds an entry that has its key, and returns the one that it replaces. */
+  @Nullable Entry<V> put(Entry<V> entry) {
+    Object key = keyOf(entry);
+    lock.lock();
+    try {
+      // First, so that running out of memory leaves the entry out and not half in.
+      if (size() * SLOTS_PER_ENTRY >= slots.length && slots.length < MOST_SLOTS) {
+        grow();
+      }
+      int index = indexOf(key.hashCode(), slots);
+      Entry<V> old = slots[index];
+      if (old != null ? key.equals(old.key) : !overflow.containsKey(key)) {
+        write(slots, index, entry);
+      } else {
+        // A map keeps its first key, so both use that instance and the new one can be freed.
+        Entry<V> present = overflow.get(key);
+        entry.key = present == null ? key : present.key;
+        old = overflow.put(key, entry);
+      }
+      count(entry, 1);
+      if (old != null) {
+        count(old, -1);
+      }
+      return old;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Removes this very entry, and tells whether it was there. */
+  boolean remove(Entry<V> entry) {
+    Object key = keyOf(entry);
+    lock.lock();
+    try {
+      int index = indexOf(key.hashCode(), slots);
+      if (slots[index] == entry) {
+        write(slots, index, null);
+      } else if (!overflow.remove(key, entry)) {
+        return false;
+      }
+      count(entry, -1);
+      return true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * Gives the entry its slot, unless that would mean waiting. Called for sampled reads, so a slot
+   * tends to its hottest key.
+   */
+  void favour(Entry<V> entry) {
+    Object key = keyOf(entry);
+    if (candidate(key.hashCode()) == entry || !lock.tryLock()) {
+      return;
+    }
+    try {
+      if (overflow.get(key) == entry) {
+        int index = indexOf(key.hashCode(), slots);
+        Entry<V> displaced = slots[index];
+        if (displaced != null) {
+          overflow.put(keyOf(displaced), displaced);
+        }
+        write(slots, index, entry);
+        countMove();
+        overflow.remove(key);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  int values() {
+    return values;
+  }
+
+  int absences() {
+    return absences;
+  }
+
+  long size() {
+    return (long) values + absences;
+  }
+
+  /** The entries that pass the test, all as of one moment. */
+  List<Entry<V>> copy(Predicate<Entry<V>> test) {
+    List<Entry<V>> found = new ArrayList<>();
+    lock.lock();
+    try {
+      forEach(found::add);
+    } finally {
+      lock.unlock();
+    }
+    found.removeIf(test.negate());
+    return found;
+  }
+
+  /** Takes no lock, so it may skip or repeat an entry that moves meanwhile. */
+  @Override
+  public Iterator<Entry<V>> iterator() {
+    @Nullable Entry<V>[] table = slots;
+    Iterator<Entry<V>> rest = overflow.values().iterator();
+    return new Iterator<>() {
+      private int index;
+      private @Nullable Entry<V> next;
+
+      @Override
+      public boolean hasNext() {
+        while (next == null && index < table.length) {
+          next = read(table, index++);
+        }
+        return next != null || rest.hasNext();
+      }
+
+      @Override
+      public Entry<V> next() {
+        Entry<V> found = hasNext() ? next : null;
+        next = null;
+        return found != null ? found : rest.next();
+      }
+    };
+  }
+
+  /** Each slot splits in two, so an entry that has a slot keeps one, and others may gain one. */
+  private void grow() {
+    @Nullable Entry<V>[] larger = newSlots(2 * slots.length);
+    List<Entry<V>> moved = new ArrayList<>();
+    for (Entry<V> entry : slots) {
+      if (entry != null) {
+        larger[indexOf(keyOf(entry).hashCode(), larger)] = entry;
+      }
+    }
+    for (Entry<V> entry : overflow.values()) {
+      int index = indexOf(keyOf(entry).hashCode(), larger);
+      if (larger[index] == null) {
+        larger[index] = entry;
+        moved.add(entry);
+      }
+    }
+    Iterator<Entry<V>> leaving = moved.iterator(); // Nothing is allocated from here on.
+    slots = larger;
+    countMove();
+    while (leaving.hasNext()) {
+      overflow.remove(keyOf(leaving.next()));
+    }
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
+  private void count(Entry<V> entry, int change) {
+    if (entry.isAbsent()) {
+      absences += change;
+    } else {
+      values += change;
+    }
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
+  private void countMove() {
+    moves++;
+  }
+
+  private static Object keyOf(Entry<?> entry) {
+    return requireNonNull(entry.key);
+  }
+
+  /** With {@link #write}, it makes sure that a reader sees the whole entry and its key. */
+  private static <V> @Nullable Entry<V> read(@Nullable Entry<V>[] table, int index) {
+    Entry<V> entry = table[index];
+    VarHandle.acquireFence();
+    return entry;
+  }
+
+  private static <V> void write(@Nullable Entry<V>[] table, int index, @Nullable Entry<V> entry) {
+    VarHandle.releaseFence();
+    table[index] = entry;
+  }
+
+  private static int indexOf(int hash, @Nullable Object[] table) {
+    return (int) ((Integer.toUnsignedLong(hash * 0x9E3779B9) * table.length) >>> Integer.SIZE);
+  }
+
+  @SuppressWarnings("unchecked")
+  private static <V> @Nullable Entry<V>[] newSlots(int count) {
+    return (Entry<V>[]) new Entry<?>[count];
+  }
+}
