@@ -5,14 +5,14 @@ import static io.l1l2.bench.contender.Contender.JETCACHE;
 import static io.l1l2.bench.contender.Contender.L1L2;
 import static io.l1l2.bench.contender.Contender.REDISSON;
 
-import io.l1l2.bench.contender.Role;
-import io.l1l2.bench.suite.Target;
 import io.l1l2.bench.contender.CacheNode;
+import io.l1l2.bench.contender.Role;
 import io.l1l2.bench.suite.Case;
 import io.l1l2.bench.suite.Group;
 import io.l1l2.bench.suite.Metric;
 import io.l1l2.bench.suite.Pace;
 import io.l1l2.bench.suite.Readings;
+import io.l1l2.bench.suite.Target;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
@@ -58,6 +58,7 @@ public class Footprint extends Fleet {
     return new Case(label, Footprint.class)
         .with("entries", entries)
         .pace(new Pace(0, 1, 1))
+        .measuresHeap()
         .headline(HEAP)
         .run("readAll", L1L2, CAFFEINE, JETCACHE, REDISSON)
         .expect(Target.atMost(1, HEAP, Role.PEER, "the best peer"));

@@ -57,6 +57,7 @@ public class IdleCaches extends Fleet {
         .with("meters", meters)
         // An iteration spans a sweep of all caches, and the warm-up lets them forget their reads.
         .pace(new Pace(8, 4, 5_000))
+        .measuresHeap()
         .headline(CPU)
         .run(new Entrant("l1l2", Role.OURS, "rest", Map.of()))
         .expect(Target.atMost(2, CPU), Target.atMost(100, HEAP));

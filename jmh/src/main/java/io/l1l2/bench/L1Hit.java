@@ -37,8 +37,7 @@ public class L1Hit extends Fleet {
               "hit",
               "L1 hit",
               Group.LOCAL_COSTS,
-              hit("String keys, 1 thread", 1)
-                  .run("get", REDISSON, REDISSON_UNBOUNDED, MAP),
+              hit("String keys, 1 thread", 1).run("get", REDISSON, REDISSON_UNBOUNDED, MAP),
               hit("String keys, 2 threads", 2).run("get", REDISSON)),
           Group.of(
               "hit-keys",
@@ -55,7 +54,10 @@ public class L1Hit extends Fleet {
               "L1 hit by number of entries",
               Group.LOCAL_COSTS,
               hit("1,000 entries, 1 thread", 1).with("entries", 1_000).skipInQuickMode(),
-              hit("1,000,000 entries, 1 thread", 1, 6).with("entries", 1_000_000).run("get", MAP).skipInQuickMode()),
+              hit("1,000,000 entries, 1 thread", 1, 6)
+                  .with("entries", 1_000_000)
+                  .run("get", MAP)
+                  .skipInQuickMode()),
           Group.of(
               "hit-views",
               "L1 hit by async() and getAll",

@@ -3,7 +3,6 @@ package io.l1l2.cache;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.micrometer.core.instrument.config.MeterFilter;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.l1l2.bus.Connector;
 import io.l1l2.bus.Keyspace;
@@ -15,6 +14,7 @@ import io.l1l2.cache.internal.names.Subjects;
 import io.l1l2.cache.internal.node.Node;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.observation.ObservationRegistry;
 import java.nio.file.Path;
 import java.time.Duration;

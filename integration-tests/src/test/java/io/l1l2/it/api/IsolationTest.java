@@ -142,6 +142,23 @@ class IsolationTest {
   }
 
   @Test
+  void keysThatAreGivenOneRecordShareOneCopyUntilItChanges() {
+    var config = new Config("default", new ArrayList<>(List.of("a")));
+    TieredCache<String, Config> cache =
+        rig.node().caches().define("defaults", String.class, Config.class).build();
+
+    cache.put("first", config);
+    cache.put("second", config);
+    config.tags().add("b");
+    cache.put("third", config);
+    config.tags().clear();
+
+    assertThat(cache.getIfPresent("second")).isSameAs(cache.getIfPresent("first"));
+    assertThat(cache.getIfPresent("first")).isEqualTo(new Config("default", List.of("a")));
+    assertThat(cache.getIfPresent("third")).isEqualTo(new Config("default", List.of("a", "b")));
+  }
+
+  @Test
   void aColdNodesFirstReaderHasItsOwnCopyToo() {
     carts(Setup.BLOCKING, key -> null).put("k", new Cart());
     TieredCache<String, Cart> cold = carts(Setup.BLOCKING, key -> null);

@@ -1,9 +1,9 @@
 package io.l1l2.bench.contender;
 
-import java.util.Map;
-import java.util.Set;
 import com.hazelcast.config.InMemoryFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** Hazelcast's near cache in the OBJECT format, which gives all readers the same instance. */
 final class HazelcastNode implements CacheNode.WithViews {

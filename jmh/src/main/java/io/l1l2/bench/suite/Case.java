@@ -14,6 +14,7 @@ public final class Case {
   final Map<String, String> parameters = new HashMap<>();
   final List<Entrant> entrants = new ArrayList<>();
   final List<Target> targets = new ArrayList<>();
+  final List<String> jvmOptions = new ArrayList<>();
   int threads = 1;
   Pace pace = Pace.LOCAL;
   boolean inQuickMode = true;
@@ -74,6 +75,12 @@ public final class Case {
 
   Metric headline() {
     return headline != null ? headline : score();
+  }
+
+  /** Has a full collection leave no garbage, of which it otherwise keeps up to a twentieth. */
+  public Case measuresHeap() {
+    jvmOptions.add("-XX:MarkSweepDeadRatio=0");
+    return this;
   }
 
   public Case skipInQuickMode() {

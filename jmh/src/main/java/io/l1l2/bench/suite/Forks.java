@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
@@ -40,7 +41,7 @@ public final class Forks {
     boolean timed = subject.score().equals(Metric.TIME);
     TimeValue length = TimeValue.milliseconds(pace.millis());
     ChainedOptionsBuilder options =
-        options(entrant.jvmOptions())
+        options(Stream.concat(subject.jvmOptions.stream(), entrant.jvmOptions().stream()).toList())
             .include(Pattern.quote(subject.benchmark.getName() + "." + entrant.method()) + "$")
             .mode(timed ? Mode.AverageTime : Mode.Throughput)
             .timeUnit(timed ? TimeUnit.NANOSECONDS : TimeUnit.SECONDS)

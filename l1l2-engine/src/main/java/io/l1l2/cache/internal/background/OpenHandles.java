@@ -1,10 +1,10 @@
 package io.l1l2.cache.internal.background;
 
-import io.l1l2.cache.internal.concurrent.Ticks;
 import io.l1l2.bus.NodeClock;
 import io.l1l2.cache.FallbackWatch;
 import io.l1l2.cache.Watch;
 import io.l1l2.cache.internal.concurrent.NodeThreads;
+import io.l1l2.cache.internal.concurrent.Ticks;
 import io.l1l2.cache.internal.l1.LocalTier;
 import io.l1l2.cache.internal.model.Doubts;
 import io.l1l2.cache.internal.model.Entry;

@@ -1,8 +1,8 @@
 package io.l1l2.cache.internal.background;
 
-import io.l1l2.cache.internal.concurrent.Ticks;
 import io.l1l2.bus.BusListener;
 import io.l1l2.bus.NodeClock;
+import io.l1l2.cache.internal.concurrent.Ticks;
 import io.l1l2.cache.internal.l1.Flight;
 import io.l1l2.cache.internal.l1.LocalTier;
 import io.l1l2.cache.internal.lastgood.LastKnownGood;

@@ -126,10 +126,7 @@ public final class Refresher<K, V> {
     return entries.size() == 1
         ? demandFor(entries.get(0))
         : new Demand.NewerThan(
-            entries.stream()
-                .map(entry -> entry.bornAt())
-                .reduce(Times::later)
-                .orElseThrow());
+            entries.stream().map(entry -> entry.bornAt()).reduce(Times::later).orElseThrow());
   }
 
   /** Reads a key unless L1 has it. The result is null if too many such reads are running. */

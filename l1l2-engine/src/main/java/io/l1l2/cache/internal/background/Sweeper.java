@@ -84,14 +84,12 @@ public final class Sweeper<K, V> {
     if (!pass.hasNext()) {
       pass = Collections.emptyIterator(); // It may hold a table that L1 has outgrown.
     }
-    local.rankBacklog();
-    return pass.hasNext() || wanted || local.hasBacklog();
+    return pass.hasNext() || wanted;
   }
 
   private boolean isDead(Entry<V> entry, long now) {
     return freshness.isCleared(entry.basis())
-        || (now - freshness.servableUntil(entry) >= 0
-            && now - entry.bornAt() >= staleAge);
+        || (now - freshness.servableUntil(entry) >= 0 && now - entry.bornAt() >= staleAge);
   }
 
   private void sweepFlights(long realTime) {

@@ -6,7 +6,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Ticks those of a node's caches that have work on one thread, so that an idle one costs nothing. */
+/**
+ * Ticks those of a node's caches that have work on one thread, so that an idle one costs nothing.
+ */
 public final class Ticks {
   /** One cache's turn. It sleeps from when its step has no more work until it is woken. */
   public final class Sleeper {
@@ -74,7 +76,7 @@ public final class Ticks {
   /** Runs each step that is due. One that fails keeps no other from its turn. */
   public void tick() {
     if (!due.isEmpty()) {
- due.forEach(sleeper -> thread.guard(sleeper::tick));
-}
+      due.forEach(sleeper -> thread.guard(sleeper::tick));
+    }
   }
 }

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -146,8 +145,8 @@ final class EntryTable<V> implements Iterable<Entry<V>> {
     return (long) values + absences;
   }
 
-  /** The entries that pass the test, all as of one moment. */
-  List<Entry<V>> copy(Predicate<Entry<V>> test) {
+  /** All entries, as of one moment. */
+  List<Entry<V>> copy() {
     List<Entry<V>> found = new ArrayList<>();
     lock.lock();
     try {
@@ -155,7 +154,6 @@ final class EntryTable<V> implements Iterable<Entry<V>> {
     } finally {
       lock.unlock();
     }
-    found.removeIf(test.negate());
     return found;
   }
 

@@ -205,8 +205,7 @@ public final class LocalTier<K, V> {
     }
     // A write loses the key to any reader who comes before its reply, and that reader may fail.
     boolean newestWrite =
-        flight.origin() == Flight.Origin.WRITER
-            && (older == null || older.seq() < entry.seq());
+        flight.origin() == Flight.Origin.WRITER && (older == null || older.seq() < entry.seq());
     if (current || newestWrite) {
       requireNonNull(observer).landed(flight, entry);
     }
@@ -271,22 +270,15 @@ public final class LocalTier<K, V> {
    * Hands Caffeine a slice of the entries that it does not have yet, if there are any. The caller
    * must hold no key's lock.
    */
-  public void rankBacklog() {
+  private void rankBacklog() {
     if (residents.hasBacklog()) {
       residents.takeBacklog().forEach(this::rank);
     }
   }
 
-  public boolean hasBacklog() {
-    return residents.hasBacklog();
-  }
-
   /** Removes every entry, for good. */
   public void close() {
-    table.copy(entry -> true).forEach(this::discard);
-    while (residents.hasBacklog()) {
-      rankBacklog();
-    }
+    table.copy().forEach(this::discard);
     bytes.close();
   }
 

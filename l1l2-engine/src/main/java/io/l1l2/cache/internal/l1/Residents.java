@@ -1,6 +1,7 @@
 package io.l1l2.cache.internal.l1;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.l1l2.cache.CachePolicy;
@@ -17,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The {@link EntryTable} holds them. Once something has to be evicted, a {@link Ranking} has
  * them too, apart from those that are pinned. Absences have a ranking of their own, so that unknown
- * keys cannot displace values. The entries from before a ranking's start are its <i>backlog</i>,
- * which joins it a slice at a time, so that no one caller pays for a million.
+ * keys cannot displace values. The keys from before a ranking's start are its <i>backlog</i>, which
+ * joins it a slice at a time, so that no one caller pays for a million.
  *
  * <p>Callers serialize {@link #put}, {@link #remove} and {@link #rank} per key.
  */
@@ -36,8 +37,10 @@ final class Residents<K, V> {
   /** Null until a ranking has started. */
   private volatile @Nullable RecentReads reads;
 
-  /** Null while it is empty. Guarded by this object's lock, but for that test. */
-  private volatile @Nullable List<Entry<V>> backlog;
+  /** Guarded by this object's lock. */
+  private final ArrayList<K> backlog = new ArrayList<>();
+
+  private volatile boolean hasBacklog;
 
   Residents(
       CachePolicy policy, Predicate<Object> isPinned, LongAdder evictions, ByteBudget.Share bytes) {
@@ -125,19 +128,18 @@ final class Residents<K, V> {
   }
 
   boolean hasBacklog() {
-    return backlog != null;
+    return hasBacklog;
   }
 
   /** Takes a slice off the backlog. The caller must {@link #rank} each of its keys. */
   synchronized List<K> takeBacklog() {
-    List<Entry<V>> all = backlog;
-    if (all == null) {
-      return List.of();
-    }
-    List<Entry<V>> slice = all.subList(Math.max(0, all.size() - SLICE), all.size());
-    List<K> keys = slice.stream().map(this::keyOf).toList();
+    List<K> slice = backlog.subList(Math.max(0, backlog.size() - SLICE), backlog.size());
+    List<K> keys = List.copyOf(slice);
     slice.clear();
-    backlog = all.isEmpty() ? null : all;
+    if (backlog.isEmpty()) {
+      backlog.trimToSize();
+      hasBacklog = false;
+    }
     return keys;
   }
 
@@ -171,17 +173,16 @@ final class Residents<K, V> {
     if (ranking.isStarted()) {
       return;
     }
-    if (reads == null) {
-      reads = new RecentReads();
-    }
+    RecentReads recent = requireNonNullElseGet(reads, RecentReads::new);
+    reads = recent;
+    hasBacklog = true; // Already, so that each entry added meanwhile waits to take its slice.
     ranking.start(countOf(ranking));
-    List<Entry<V>> older = table.copy(entry -> rankingOf(entry) == ranking);
-    older.forEach(requireNonNull(reads)::welcome);
-    List<Entry<V>> waiting = backlog;
-    if (waiting != null) {
-      older.addAll(waiting);
+    for (Entry<V> entry : table.copy()) {
+      if (rankingOf(entry) == ranking) {
+        recent.welcome(entry);
+        backlog.add(keyOf(entry));
+      }
     }
-    backlog = older;
   }
 
   private void evict(Entry<V> entry) {

@@ -1,9 +1,9 @@
 package io.l1l2.cache.internal.lastgood;
 
-import io.l1l2.cache.internal.concurrent.Ticks;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.l1l2.bus.NodeClock;
 import io.l1l2.cache.CachePolicy;
+import io.l1l2.cache.internal.concurrent.Ticks;
 import io.l1l2.cache.internal.l1.ByteBudget;
 import io.l1l2.cache.internal.l1.Flight;
 import io.l1l2.cache.internal.l1.LocalTier;
@@ -74,7 +74,7 @@ public final class LastValues<K, V> implements LastKnownGood<K, V> {
       }
     }
     saver.changed();
-upkeep.wake();
+    upkeep.wake();
   }
 
   @Override
@@ -130,7 +130,7 @@ upkeep.wake();
             found -> {
               if (found.isPresent() && offer(key, found.get())) {
                 saver.changed();
-upkeep.wake();
+                upkeep.wake();
                 return true;
               }
               repair(key, address, found);

@@ -7,12 +7,13 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.cache.CacheMeterBinder;
-import io.micrometer.core.instrument.search.Search;
-import java.util.Collection;
+import io.micrometer.core.instrument.noop.NoopMeter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Publishes one cache's counts and state as meters. */
 public final class CacheMeters {
@@ -21,19 +22,21 @@ public final class CacheMeters {
   private final MeterRegistry registry;
   private final Tags tags;
   private final Telemetry telemetry;
-  private volatile Collection<Meter> standard = List.of();
+  private final StandardMeters standard;
+  private final List<Meter> published = new ArrayList<>();
 
-  public CacheMeters(String cache, Counters counters, MeterRegistry registry, Telemetry telemetry) {
+  public CacheMeters(String cache, Counters counters, NodeCounters node, Telemetry telemetry) {
     this.telemetry = telemetry;
     this.cache = cache;
     this.counters = counters;
-    this.registry = registry;
+    registry = node.registry;
+    standard = node.standard;
     tags = counters.tags;
   }
 
   /** Registers a gauge. As usual with Micrometer, it holds its part weakly. */
   public <T> void gauge(String name, T part, ToDoubleFunction<T> reading) {
-    telemetry.run(() -> registry.gauge(name, tags, part, reading));
+    telemetry.run(() -> keep(Gauge.builder(name, part, reading).tags(tags).register(registry)));
   }
 
   /** Registers the meters that read the cache's counts when they are scraped. */
@@ -42,18 +45,23 @@ public final class CacheMeters {
   }
 
   private void register(LongSupplier localSize) {
+    keep(counters.loadTimes);
+    keep(counters.payloadSizes);
     for (Counters.Event event : Counters.Event.values()) {
-      FunctionCounter.builder(event.meter, counters.of(event), LongAdder::sum)
-          .tags(event.tag.isEmpty() ? tags : tags.and(event.tag, event.tagValue))
-          .register(registry);
+      keep(
+          FunctionCounter.builder(event.meter, counters.of(event), LongAdder::sum)
+              .tags(event.tag.isEmpty() ? tags : tags.and(event.tag, event.tagValue))
+              .register(registry));
     }
-    FunctionCounter.builder("l1l2.hits", counters.l1Hits, HitCounter::sum)
-        .tags(tags)
-        .tag("level", "l1")
-        .register(registry);
+    keep(
+        FunctionCounter.builder("l1l2.hits", counters.l1Hits, HitCounter::sum)
+            .tags(tags)
+            .tag("level", "l1")
+            .register(registry));
     Gauge size =
         Gauge.builder("l1l2.local.size", localSize::getAsLong).tags(tags).register(registry);
-    registerStandard(StandardTags.of(registry, counters.namespace, cache, size.getId()), localSize);
+    keep(size);
+    registerStandard(StandardTags.of(standard, counters.namespace, cache, size.getId()), localSize);
   }
 
   private void registerStandard(StandardTags chosen, LongSupplier localSize) {
@@ -86,19 +94,20 @@ public final class CacheMeters {
       @Override
       protected void bindImplementationSpecificMetrics(MeterRegistry unused) {}
     }.bindTo(registry);
-    standard = find("cache.", Tags.of("cache", chosen.cache()));
+    published.addAll(standard.of(chosen.cache()));
   }
 
   /** Removes the meters, so that a cache of the same name can publish its own. */
   public void unpublish() {
-    telemetry.run(
-        () -> {
-          find("l1l2.", tags).forEach(registry::remove);
-          standard.forEach(registry::remove);
-        });
+    telemetry.run(() -> published.forEach(registry::remove));
   }
 
-  private Collection<Meter> find(String prefix, Tags having) {
-    return Search.in(registry).name(name -> name.startsWith(prefix)).tags(having).meters();
+  /** Notes a meter to remove, unless a filter has refused it or merged it with other caches'. */
+  private void keep(@Nullable Meter meter) {
+    if (meter != null
+        && !(meter instanceof NoopMeter)
+        && meter.getId().getTags().containsAll(tags.stream().toList())) {
+      published.add(meter);
+    }
   }
 }

@@ -66,8 +66,8 @@ public final class Counters {
   public final Tags tags;
   final String namespace;
   private final Telemetry telemetry;
-  private final @Nullable Timer loadTimes;
-  private final @Nullable DistributionSummary payloadSizes;
+  final @Nullable Timer loadTimes;
+  final @Nullable DistributionSummary payloadSizes;
 
   public Counters(String cache, NodeSettings settings, Telemetry telemetry) {
     this.telemetry = telemetry;

@@ -2,7 +2,6 @@ package io.l1l2.cache.internal.metrics;
 
 import static java.util.Objects.requireNonNull;
 
-import org.jspecify.annotations.Nullable;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.l1l2.bus.NodeClock;
 import io.l1l2.cache.HotKey;
@@ -15,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds one cache's most read keys from sampled reads, in fixed memory.

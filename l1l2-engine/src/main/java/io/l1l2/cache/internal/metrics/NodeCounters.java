@@ -25,7 +25,8 @@ public final class NodeCounters {
   public final LongAdder roundTrips = new LongAdder();
   public final LongAdder failures = new LongAdder();
   public final LongAdder foreignData = new LongAdder();
-  private final MeterRegistry registry;
+  final StandardMeters standard;
+  final MeterRegistry registry;
   private final Tags tags;
   private final Telemetry telemetry;
   private final Map<String, Timer> timers = new ConcurrentHashMap<>();
@@ -34,6 +35,7 @@ public final class NodeCounters {
   public NodeCounters(NodeSettings settings, Telemetry telemetry) {
     this.telemetry = telemetry;
     registry = settings.meters();
+    standard = new StandardMeters(registry);
     tags = Tags.of("namespace", settings.namespace());
   }
 
@@ -62,6 +64,7 @@ public final class NodeCounters {
   }
 
   public void unpublish() {
+    standard.close();
     Stream.concat(meters.stream(), timers.values().stream())
         .forEach(meter -> telemetry.run(() -> registry.remove(meter)));
   }

@@ -1,7 +1,6 @@
 package io.l1l2.cache.internal.metrics;
 
 import io.micrometer.core.instrument.Meter;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
 
@@ -18,10 +17,11 @@ record StandardTags(String cache, Tags others) {
    *
    * @param own one of the cache's other meters, which shows the tags that the registry adds to all
    */
-  static StandardTags of(MeterRegistry registry, String namespace, String cache, Meter.Id own) {
-    boolean taken = registry.find(SAMPLE).tag("cache", cache).meter() != null;
+  static StandardTags of(StandardMeters registered, String namespace, String cache, Meter.Id own) {
+    boolean taken =
+        registered.of(cache).stream().anyMatch(meter -> meter.getId().getName().equals(SAMPLE));
     Tags tags = Tags.empty();
-    Meter earlier = registry.find(SAMPLE).meter();
+    Meter earlier = registered.any(SAMPLE);
     for (Tag tag : earlier == null ? Tags.empty() : earlier.getId().getTagsAsIterable()) {
       String key = tag.getKey();
       if (key.equals("namespace")) {

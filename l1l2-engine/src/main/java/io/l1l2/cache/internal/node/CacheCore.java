@@ -1,6 +1,5 @@
 package io.l1l2.cache.internal.node;
 
-import io.l1l2.cache.internal.concurrent.Ticks;
 import io.l1l2.bus.NodeClock;
 import io.l1l2.cache.CachePolicy;
 import io.l1l2.cache.CacheStats;
@@ -16,6 +15,7 @@ import io.l1l2.cache.internal.background.Sweeper;
 import io.l1l2.cache.internal.background.WarmUp;
 import io.l1l2.cache.internal.concurrent.Lifecycle;
 import io.l1l2.cache.internal.concurrent.NodeThreads;
+import io.l1l2.cache.internal.concurrent.Ticks;
 import io.l1l2.cache.internal.l1.LocalTier;
 import io.l1l2.cache.internal.l2.Link;
 import io.l1l2.cache.internal.l2.NoRedis;
@@ -182,7 +182,7 @@ final class CacheCore<K, V> {
             lifecycle,
             node.writers());
 
-    meters = new CacheMeters(spec.name(), counters, node.settings().meters(), node.telemetry());
+    meters = new CacheMeters(spec.name(), counters, node.counters(), node.telemetry());
     meters.gauge("l1l2.loads.running", guard, SourceGuard::running);
     meters.gauge("l1l2.loads.waiting", guard, SourceGuard::waiting);
     meters.gauge("l1l2.source.circuit.open", guard, part -> part.isOpen() ? 1 : 0);

@@ -1,14 +1,13 @@
 package io.l1l2.cache.internal.node;
 
-import io.l1l2.cache.internal.background.Sweeper;
 import io.l1l2.bus.Connector;
 import io.l1l2.bus.Keyspace;
 import io.l1l2.bus.NodeClock;
-import io.l1l2.bus.UpkeepThread;
 import io.l1l2.cache.Invalidation;
 import io.l1l2.cache.Target;
 import io.l1l2.cache.TieredCache;
 import io.l1l2.cache.TieredCaches;
+import io.l1l2.cache.internal.background.Sweeper;
 import io.l1l2.cache.internal.concurrent.CoarseClock;
 import io.l1l2.cache.internal.concurrent.Lifecycle;
 import io.l1l2.cache.internal.concurrent.NodeThreads;
@@ -34,7 +33,6 @@ import io.l1l2.cache.internal.write.RecentWriters;
 import java.util.Collection;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Wires together what the caches of one {@link TieredCaches} share, and starts and stops it. */

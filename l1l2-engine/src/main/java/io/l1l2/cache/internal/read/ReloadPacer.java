@@ -1,13 +1,13 @@
 package io.l1l2.cache.internal.read;
 
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.l1l2.bus.NodeClock;
 import io.l1l2.cache.CachePolicy;
 import io.l1l2.cache.internal.metrics.Counters;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Spaces out the loads of keys that change faster than they load. A delayed flight has read nothing

@@ -1,6 +1,5 @@
 package io.l1l2.cache.internal.read;
 
-import io.l1l2.cache.internal.concurrent.Ticks;
 import dev.failsafe.CircuitBreaker;
 import dev.failsafe.RateLimiter;
 import io.l1l2.bus.NodeClock;
@@ -9,6 +8,7 @@ import io.l1l2.cache.LoadRejectedException;
 import io.l1l2.cache.LoadRejectedException.Reason;
 import io.l1l2.cache.internal.concurrent.Bulkhead;
 import io.l1l2.cache.internal.concurrent.NodeThreads;
+import io.l1l2.cache.internal.concurrent.Ticks;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,12 @@ public final class SourceGuard {
   private final @Nullable CircuitBreaker<Object> breaker;
   private final @Nullable RateLimiter<Object> rateLimit;
 
-  public SourceGuard(String name, CachePolicy policy, NodeThreads threads, Ticks.Sleeper timeouts, NodeClock clock) {
+  public SourceGuard(
+      String name,
+      CachePolicy policy,
+      NodeThreads threads,
+      Ticks.Sleeper timeouts,
+      NodeClock clock) {
     this.timeouts = timeouts;
     this.clock = clock;
     this.name = name;

@@ -1,7 +1,5 @@
 package io.l1l2.cache.internal.values;
 
-import java.lang.ref.WeakReference;
-import java.util.Arrays;
 import io.l1l2.bus.LogThrottle;
 import io.l1l2.bus.NodeClock;
 import io.l1l2.cache.internal.metrics.Counters;
@@ -12,7 +10,9 @@ import io.l1l2.serialization.DecodeException;
 import io.l1l2.serialization.EncodeException;
 import io.l1l2.serialization.internal.Immutability;
 import io.l1l2.serialization.internal.ValueFormat;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
