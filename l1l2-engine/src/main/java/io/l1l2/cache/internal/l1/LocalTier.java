@@ -196,7 +196,7 @@ public final class LocalTier<K, V> {
   private boolean offer(Flight<K, V> flight, Entry<V> entry, boolean registered) {
     K key = flight.key();
     Entry<V> older = residents.get(key);
-    boolean cacheable = entry.nanos() > 0;
+    boolean cacheable = entry.lifetime().nanos() > 0;
     boolean current = registered && flight.mayInstall(entry) && !freshness.isSuspect(entry.basis());
     if (current && cacheable) {
       residents.put(key, entry);
