@@ -33,6 +33,7 @@ public final class L1l2Node implements CacheNode.TwoLevel {
     return TieredCaches.builder()
         .redis(spec.redisUri())
         .namespace("bench")
+        .localMaximumBytes(Long.MAX_VALUE) // The peers too are bounded only in number.
         .meterRegistry(new SimpleMeterRegistry());
   }
 

@@ -13,21 +13,25 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds one cache's entries by key, in half the time that a hash map takes and with no node per
- * entry. It is a sparse array with one slot per hash. The few entries whose slot is taken go to a
- * plain map, which also copes with a flood of equal hash codes.
+ * Finds one cache's entries by key, sooner than a hash map does and with no node per entry. It is a
+ * sparse array with one slot per hash. The few entries whose slot is taken go to a plain map, which
+ * also copes with a flood of equal hash codes.
  *
  * <p>Reads take no lock. Writes take one, under which only a key's {@code hashCode}, {@code equals}
  * and {@code compareTo} run.
  */
 final class EntryTable<V> implements Iterable<Entry<V>> {
-  private static final int SLOTS_PER_ENTRY = 4;
+  /** Entries per slot. A sparser table is faster, and this one takes 20 to 40 bytes an entry. */
+  private static final double MOST_LOAD = 0.4;
+
   private static final int LEAST_SLOTS = 8;
   private static final int MOST_SLOTS = 1 << 28;
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Map<Object, Entry<V>> overflow = new ConcurrentHashMap<>();
-  private volatile @Nullable Entry<V>[] slots = newSlots(LEAST_SLOTS);
+
+  /** Each slot is a key and then its entry, so that the processor fetches the two at once. */
+  private volatile @Nullable Object[] slots = new Object[2 * LEAST_SLOTS];
 
   /** Counts the times that entries have gone from the overflow to a slot; see {@link #get}. */
   private volatile int moves;
@@ -35,9 +39,30 @@ final class EntryTable<V> implements Iterable<Entry<V>> {
   private volatile int values;
   private volatile int absences;
 
+  /** The key's entry if it is in its slot. While the slot is being written, it may be null. */
+  @Nullable Entry<V> inSlot(Object key) {
+    int hash = key.hashCode();
+    return entryInSlot(hash, keyInSlot(hash), key);
+  }
+
+  /** The first half of {@link #inSlot}. */
+  @Nullable Object keyInSlot(int hash) {
+    @Nullable Object[] table = slots;
+    Object key = table[indexOf(hash, table)];
+    VarHandle.acquireFence();
+    return key;
+  }
+
+  /** The second half, which allows for the slot having changed since the first. */
+  @SuppressWarnings("ReferenceEquality")
+  @Nullable Entry<V> entryInSlot(int hash, @Nullable Object slotKey, Object key) {
+    Entry<V> entry = occupant(hash);
+    return entry != null && entry.key == slotKey && key.equals(slotKey) ? entry : null;
+  }
+
   /** The entry in the hash's slot, which may be another key's. */
-  @Nullable Entry<V> candidate(int hash) {
-    @Nullable Entry<V>[] table = slots;
+  @Nullable Entry<V> occupant(int hash) {
+    @Nullable Object[] table = slots;
     return read(table, indexOf(hash, table));
   }
 
@@ -53,7 +78,7 @@ final class EntryTable<V> implements Iterable<Entry<V>> {
   @Nullable Entry<V> get(Object key) {
     while (true) {
       int movesBefore = moves;
-      Entry<V> inSlot = candidate(key.hashCode());
+      Entry<V> inSlot = occupant(key.hashCode());
       Entry<V> found = inSlot != null && key.equals(inSlot.key) ? inSlot : overflow.get(key);
       if (found != null || moves == movesBefore) {
         return found;
@@ -66,12 +91,13 @@ final class EntryTable<V> implements Iterable<Entry<V>> {
     Object key = keyOf(entry);
     lock.lock();
     try {
+      int slotCount = slots.length / 2;
       // First, so that running out of memory leaves the entry out and not half in.
-      if (size() * SLOTS_PER_ENTRY >= slots.length && slots.length < MOST_SLOTS) {
+      if (size() >= MOST_LOAD * slotCount && slotCount < MOST_SLOTS) {
         grow();
       }
       int index = indexOf(key.hashCode(), slots);
-      Entry<V> old = slots[index];
+      Entry<V> old = read(slots, index);
       if (old != null ? key.equals(old.key) : !overflow.containsKey(key)) {
         write(slots, index, entry);
       } else {
@@ -96,7 +122,7 @@ final class EntryTable<V> implements Iterable<Entry<V>> {
     lock.lock();
     try {
       int index = indexOf(key.hashCode(), slots);
-      if (slots[index] == entry) {
+      if (read(slots, index) == entry) {
         write(slots, index, null);
       } else if (!overflow.remove(key, entry)) {
         return false;
@@ -114,13 +140,13 @@ final class EntryTable<V> implements Iterable<Entry<V>> {
    */
   void favour(Entry<V> entry) {
     Object key = keyOf(entry);
-    if (candidate(key.hashCode()) == entry || !lock.tryLock()) {
+    if (occupant(key.hashCode()) == entry || !lock.tryLock()) {
       return;
     }
     try {
       if (overflow.get(key) == entry) {
         int index = indexOf(key.hashCode(), slots);
-        Entry<V> displaced = slots[index];
+        Entry<V> displaced = read(slots, index);
         if (displaced != null) {
           overflow.put(keyOf(displaced), displaced);
         }
@@ -160,7 +186,7 @@ final class EntryTable<V> implements Iterable<Entry<V>> {
   /** Takes no lock, so it may skip or repeat an entry that moves meanwhile. */
   @Override
   public Iterator<Entry<V>> iterator() {
-    @Nullable Entry<V>[] table = slots;
+    @Nullable Object[] table = slots;
     Iterator<Entry<V>> rest = overflow.values().iterator();
     return new Iterator<>() {
       private int index;
@@ -169,7 +195,8 @@ final class EntryTable<V> implements Iterable<Entry<V>> {
       @Override
       public boolean hasNext() {
         while (next == null && index < table.length) {
-          next = read(table, index++);
+          next = read(table, index);
+          index += 2;
         }
         return next != null || rest.hasNext();
       }
@@ -185,17 +212,19 @@ final class EntryTable<V> implements Iterable<Entry<V>> {
 
   /** Each slot splits in two, so an entry that has a slot keeps one, and others may gain one. */
   private void grow() {
-    @Nullable Entry<V>[] larger = newSlots(2 * slots.length);
+    @Nullable Object[] table = slots;
+    @Nullable Object[] larger = new Object[2 * table.length];
     List<Entry<V>> moved = new ArrayList<>();
-    for (Entry<V> entry : slots) {
-      if (entry != null) {
-        larger[indexOf(keyOf(entry).hashCode(), larger)] = entry;
+    for (int index = 0; index < table.length; index += 2) {
+      Object key = table[index];
+      if (key != null) {
+        System.arraycopy(table, index, larger, indexOf(key.hashCode(), larger), 2);
       }
     }
     for (Entry<V> entry : overflow.values()) {
       int index = indexOf(keyOf(entry).hashCode(), larger);
       if (larger[index] == null) {
-        larger[index] = entry;
+        write(larger, index, entry);
         moved.add(entry);
       }
     }
@@ -226,23 +255,21 @@ final class EntryTable<V> implements Iterable<Entry<V>> {
   }
 
   /** With {@link #write}, it makes sure that a reader sees the whole entry and its key. */
-  private static <V> @Nullable Entry<V> read(@Nullable Entry<V>[] table, int index) {
-    Entry<V> entry = table[index];
-    VarHandle.acquireFence();
-    return entry;
-  }
-
-  private static <V> void write(@Nullable Entry<V>[] table, int index, @Nullable Entry<V> entry) {
-    VarHandle.releaseFence();
-    table[index] = entry;
-  }
-
-  private static int indexOf(int hash, @Nullable Object[] table) {
-    return (int) ((Integer.toUnsignedLong(hash * 0x9E3779B9) * table.length) >>> Integer.SIZE);
-  }
-
   @SuppressWarnings("unchecked")
-  private static <V> @Nullable Entry<V>[] newSlots(int count) {
-    return (Entry<V>[]) new Entry<?>[count];
+  private @Nullable Entry<V> read(@Nullable Object[] table, int index) {
+    Object entry = table[index + 1];
+    VarHandle.acquireFence();
+    return (Entry<V>) entry;
+  }
+
+  private void write(@Nullable Object[] table, int index, @Nullable Entry<V> entry) {
+    VarHandle.releaseFence();
+    table[index] = entry == null ? null : entry.key;
+    table[index + 1] = entry;
+  }
+
+  /** Where the hash's slot begins. */
+  private static int indexOf(int hash, @Nullable Object[] table) {
+    return (int) ((Integer.toUnsignedLong(hash * 0x9E3779B9) * table.length) >>> Integer.SIZE) & ~1;
   }
 }

@@ -15,6 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -83,10 +84,12 @@ public final class LocalTier<K, V> {
   /** The hit path: a lookup, a clock read and a comparison, then the bookkeeping. */
   public @Nullable Entry<V> hit(K key, Renewal<K, V> renewal) {
     // Reading the clock waits for all earlier memory loads. So the table's slot is fetched before
-    // it and the entry's fields after it, which measures faster than either other order.
-    Entry<V> candidate = table.candidate(key.hashCode());
+    // it and what the slot leads to after it, which measures faster than either other order.
+    int hash = key.hashCode();
+    Object slotKey = table.keyInSlot(hash);
     long now = clock.getAsLong();
-    Entry<V> entry = serves(candidate, key, now) ? candidate : find(key, now, renewal);
+    Entry<V> candidate = table.entryInSlot(hash, slotKey, key);
+    Entry<V> entry = isCurrent(candidate, now) ? candidate : find(key, now, renewal);
     if (entry != null) {
       touch(key, entry, renewal);
     }
@@ -100,12 +103,12 @@ public final class LocalTier<K, V> {
 
   /** The same for a reader who does something about an entry that is due. */
   public @Nullable Entry<V> usable(K key, long now, Renewal<K, V> renewal) {
-    Entry<V> candidate = table.candidate(key.hashCode());
-    return serves(candidate, key, now) ? candidate : find(key, now, renewal);
+    Entry<V> candidate = table.inSlot(key);
+    return isCurrent(candidate, now) ? candidate : find(key, now, renewal);
   }
 
-  private boolean serves(@Nullable Entry<V> entry, K key, long now) {
-    return entry != null && entry.isCurrent(now, doubts.stamp()) && key.equals(entry.key);
+  private boolean isCurrent(@Nullable Entry<V> entry, long now) {
+    return entry != null && entry.isCurrent(now, doubts.stamp());
   }
 
   private @Nullable Entry<V> find(K key, long now, Renewal<K, V> renewal) {
@@ -177,10 +180,7 @@ public final class LocalTier<K, V> {
   @CanIgnoreReturnValue
   public boolean land(Flight<K, V> flight, @Nullable Entry<V> entry) {
     boolean[] installed = {false};
-    if (entry != null) {
-      residents.passOnReads();
-    }
-    flights.compute(
+    landUnderLock(
         flight.key(),
         (key, current) -> {
           if (entry != null) {
@@ -188,8 +188,6 @@ public final class LocalTier<K, V> {
           }
           return current == flight ? null : current;
         });
-    rankBacklog();
-    bytes.enforce();
     return installed[0];
   }
 
@@ -204,7 +202,7 @@ public final class LocalTier<K, V> {
    */
   public void landUnregistered(Flight<K, V> flight, int changeCount, Entry<V> entry) {
     K key = flight.key();
-    flights.compute(
+    landUnderLock(
         key,
         (same, other) -> {
           if (other == null && changes.of(key) == changeCount && residents.get(key) == null) {
@@ -212,6 +210,14 @@ public final class LocalTier<K, V> {
           }
           return other;
         });
+  }
+
+  /** Runs a step that may install an entry, with the work of eviction around it. */
+  private void landUnderLock(
+      K key, BiFunction<K, @Nullable Flight<K, V>, @Nullable Flight<K, V>> step) {
+    residents.passOnReads();
+    flights.compute(key, step);
+    rankBacklog();
     bytes.enforce();
   }
 

@@ -81,7 +81,7 @@ class EntryTableTest {
         table.favour(present);
       } else {
         table.favour(present);
-        assertThat(table.candidate(key.hash)).isSameAs(present);
+        assertThat(table.inSlot(key)).isSameAs(present);
       }
     }
     assertThat(table).containsExactlyInAnyOrderElementsOf(model.values());
@@ -96,20 +96,32 @@ class EntryTableTest {
     Entry<String> entry = add(key);
 
     assertThat(table.get(overtakenBy(() -> table.favour(entry), key))).isSameAs(entry);
-    assertThat(table.candidate(0)).isSameAs(entry);
+    assertThat(table.occupant(0)).isSameAs(entry);
   }
 
   @Test
   void findsAnEntryThatGainsASlotAsTheTableGrowsDuringTheLookup() {
     Entry<String> first = add(new Key(1, 0));
     int hash =
-        IntStream.range(1, 100).filter(h -> table.candidate(h) == first).findFirst().orElseThrow();
+        IntStream.range(1, 100).filter(h -> table.occupant(h) == first).findFirst().orElseThrow();
     var key = new Key(2, hash);
     Entry<String> entry = add(key);
     Runnable grow = () -> IntStream.range(100, 200).forEach(id -> add(new Key(id, 0)));
 
     assertThat(table.get(overtakenBy(grow, key))).isSameAs(entry);
-    assertThat(table.candidate(hash)).isSameAs(entry);
+    assertThat(table.occupant(hash)).isSameAs(entry);
+  }
+
+  @Test
+  void aSlotThatChangesHandsDuringAHitGivesNoOtherKeysEntry() {
+    var key = new Key(1, 0);
+    add(key);
+    Entry<String> other = add(new Key(2, 0));
+
+    Object slotKey = table.keyInSlot(0);
+    table.favour(other);
+
+    assertThat(table.entryInSlot(0, slotKey, key)).isNull();
   }
 
   @Test
