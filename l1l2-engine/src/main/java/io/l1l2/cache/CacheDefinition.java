@@ -8,11 +8,11 @@ import io.l1l2.cache.internal.model.Settings;
 import io.l1l2.cache.internal.model.Sharing;
 import io.l1l2.cache.internal.names.Subjects;
 import io.l1l2.cache.internal.node.Node;
+import io.l1l2.cache.internal.values.DefaultFormats;
 import io.l1l2.cache.internal.values.NoCodec;
 import io.l1l2.serialization.Codec;
 import io.l1l2.serialization.KeyCodec;
 import io.l1l2.serialization.internal.AllowedClasses;
-import io.l1l2.serialization.internal.DefaultCodec;
 import io.l1l2.serialization.internal.ValueFormat;
 import java.lang.reflect.Type;
 import java.time.Duration;
@@ -358,13 +358,15 @@ public final class CacheDefinition<K, V> {
 
   private TieredCache<K, V> create(@Nullable BulkLoader<K, V> loader) {
     refuseContradictions(loader != null);
-    Codec<V> values = policy.localOnly ? new NoCodec<>() : codec != null ? codec : defaultCodec();
+    Codec<V> values = policy.localOnly ? new NoCodec<>() : codec;
+    ValueFormat<V> format =
+        values != null ? new ValueFormat<>(values, policy.maxValueBytes) : defaultFormat();
     CacheSpec<K, V> spec =
         new CacheSpec<>(
             name,
             policy.snapshot(),
             keyCodec != null ? keyCodec : KeyCodec.of(keyType),
-            new ValueFormat<>(values, policy.maxValueBytes),
+            format,
             Sharing.of(policy, values),
             loader,
             bulkLoader,
@@ -375,11 +377,15 @@ public final class CacheDefinition<K, V> {
     return node.add(spec);
   }
 
-  private Codec<V> defaultCodec() {
-    var allowed = new AllowedClasses();
-    allowed.addApplicationOf(definer);
-    packages.forEach(allowed::addPackage);
-    return DefaultCodec.of(valueType, subtypes, allowed);
+  private ValueFormat<V> defaultFormat() {
+    return node.formats.of(
+        new DefaultFormats.Recipe(
+            valueType,
+            List.copyOf(subtypes),
+            List.copyOf(packages),
+            definer,
+            Thread.currentThread().getContextClassLoader(),
+            policy.maxValueBytes));
   }
 
   private void refuseContradictions(boolean hasLoader) {

@@ -3,6 +3,7 @@ package io.l1l2.cache;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.l1l2.cache.internal.node.EngineAccess;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
@@ -32,6 +33,27 @@ class IdleCachesTest {
           .during(Duration.ofMillis(600))
           .until(() -> clockReads.getAndSet(0) == 0);
     }
+  }
+
+  @Test
+  void cachesShareACodecOnlyIfTheyAreDefinedAlike() {
+    try (TieredCaches node = TieredCaches.builder().localOnly().build()) {
+      Object plain = formatOf(node.define("plain", String.class, Number.class));
+
+      assertThat(formatOf(node.define("same", Long.class, Number.class))).isSameAs(plain);
+      assertThat(
+              List.of(
+                  plain,
+                  formatOf(node.define("type", String.class, String.class)),
+                  formatOf(node.define("sub", String.class, Number.class).subtypes(Long.class)),
+                  formatOf(node.define("own", String.class, Number.class).allowedPackages("a.b")),
+                  formatOf(node.define("size", String.class, Number.class).maxValueBytes(99))))
+          .doesNotHaveDuplicates();
+    }
+  }
+
+  private static Object formatOf(CacheDefinition<?, ?> definition) {
+    return new EngineAccess<>(definition.build()).format();
   }
 
   @Test

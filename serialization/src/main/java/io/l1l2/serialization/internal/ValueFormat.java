@@ -61,6 +61,7 @@ public final class ValueFormat<V> {
   private final String fingerprint;
   private final int checksumMask;
   private final Pool<ValueOutput> buffers;
+  private final Immutability immutability = new Immutability();
 
   /**
    * Creates the format of a codec.
@@ -85,6 +86,11 @@ public final class ValueFormat<V> {
             return new ValueOutput(PLAIN_HEADER, maxValueBytes);
           }
         };
+  }
+
+  /** Judges this format's values. All who use the format share what it learns of their classes. */
+  public Immutability immutability() {
+    return immutability;
   }
 
   /** Returns up to 13 of {@code [0-9a-z]}: a hash of the codec's fingerprint and format version. */

@@ -15,7 +15,7 @@ public final class HitCounter {
   /** On average, one read in this many is sampled. */
   public static final int SAMPLE = 128;
 
-  private static final int CELLS = 256;
+  private static final int MOST_CELLS = 256;
   private static final VarHandle COUNT;
 
   static {
@@ -35,10 +35,9 @@ public final class HitCounter {
     long pad1, pad2, pad3, pad4, pad5, pad6, pad7, pad8;
   }
 
-  /** Shared by the counters that have had no hit, and never written. */
-  private static final @Nullable Cell[] NO_CELLS = new Cell[CELLS];
+  /** It grows when threads collide, so a cache that few threads read has a small one. */
+  private @Nullable Cell[] cells = new Cell[1];
 
-  private @Nullable Cell[] cells = NO_CELLS;
   private final LongAdder shared = new LongAdder();
 
   public static boolean isSampled() {
@@ -48,10 +47,10 @@ public final class HitCounter {
   /** Counts a hit, and tells whether it is in the sample. */
   public boolean count() {
     Thread thread = Thread.currentThread();
-    int slot = (int) thread.getId() & (CELLS - 1);
-    Cell cell = cells[slot];
+    @Nullable Cell[] table = cells;
+    Cell cell = table[slotOf(thread, table)];
     if (cell == null || cell.owner != thread) {
-      return countShared(slot, cell);
+      return countShared(cell);
     }
     long count = cell.count + 1;
     COUNT.setOpaque(cell, count);
@@ -85,18 +84,16 @@ public final class HitCounter {
     }
   }
 
-  private boolean countShared(int slot, @Nullable Cell cell) {
+  private boolean countShared(@Nullable Cell cell) {
     shared.increment();
-    if (cell == null || cell.owner == null) {
-      claim(slot);
+    if (cell == null || cell.owner == null || cells.length < MOST_CELLS) {
+      claim(Thread.currentThread());
     }
     return isSampled();
   }
 
-  private synchronized void claim(int slot) {
-    if (cells == NO_CELLS) {
-      cells = new Cell[CELLS];
-    }
+  private synchronized void claim(Thread thread) {
+    int slot = slotOf(thread, cells);
     Cell cell = cells[slot];
     if (cell == null) {
       cell = new Cell();
@@ -104,7 +101,24 @@ public final class HitCounter {
       cells[slot] = cell;
     }
     if (cell.owner == null) {
-      cell.owner = Thread.currentThread();
+      cell.owner = thread;
+    } else if (cell.owner != thread && cells.length < MOST_CELLS) {
+      grow();
     }
+  }
+
+  /** The cells themselves move, so a thread that is counting in one loses nothing. */
+  private void grow() {
+    @Nullable Cell[] larger = new Cell[2 * cells.length];
+    for (int slot = 0; slot < cells.length; slot++) {
+      Cell cell = cells[slot];
+      Thread owner = cell == null ? null : cell.owner;
+      larger[owner == null ? slot : slotOf(owner, larger)] = cell;
+    }
+    cells = larger;
+  }
+
+  private static int slotOf(Thread thread, @Nullable Cell[] table) {
+    return (int) thread.getId() & (table.length - 1);
   }
 }

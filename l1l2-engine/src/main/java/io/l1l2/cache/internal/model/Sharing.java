@@ -2,6 +2,7 @@ package io.l1l2.cache.internal.model;
 
 import io.l1l2.cache.CachePolicy;
 import io.l1l2.serialization.Codec;
+import org.jspecify.annotations.Nullable;
 
 /** Which of a cache's values its readers share. Each reader gets a copy of any other. */
 public enum Sharing {
@@ -29,7 +30,8 @@ public enum Sharing {
     }
   }
 
-  public static Sharing of(CachePolicy policy, Codec<?> codec) {
+  /** The codec is null for the default one. */
+  public static Sharing of(CachePolicy policy, @Nullable Codec<?> codec) {
     if (policy.shareValues()) {
       return ALL;
     }

@@ -34,6 +34,7 @@ import io.l1l2.cache.internal.model.NodeSettings;
 import io.l1l2.cache.internal.model.RecentChanges;
 import io.l1l2.cache.internal.names.Subjects;
 import io.l1l2.cache.internal.read.Demand;
+import io.l1l2.cache.internal.values.DefaultFormats;
 import io.l1l2.cache.internal.write.Invalidator;
 import io.l1l2.cache.internal.write.RecentWriters;
 import java.util.Collection;
@@ -44,6 +45,8 @@ import java.util.function.Function;
 
 /** Wires together what the caches of one {@link TieredCaches} share, and starts and stops it. */
 public final class Node {
+  public final DefaultFormats formats = new DefaultFormats();
+
   private final OpenCaches caches = new OpenCaches();
   private final NodeThreads threads = new NodeThreads();
   private final Lifecycle lifecycle;

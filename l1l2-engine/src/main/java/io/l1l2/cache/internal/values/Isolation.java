@@ -49,7 +49,7 @@ public final class Isolation<V> {
   private static final int HEAP_PER_SMALL_BYTE = 6;
 
   private final HeapSize heapSize = new HeapSize();
-  private final Immutability immutability = new Immutability();
+  private final Immutability immutability;
   private final String cache;
   private final ValueFormat<V> format;
   private final Sharing sharing;
@@ -67,6 +67,7 @@ public final class Isolation<V> {
     failureLog = new LogThrottle(clock, Duration.ofSeconds(10));
     cache = spec.name();
     format = spec.format();
+    immutability = format.immutability();
     sharing = spec.sharing();
     this.alwaysDecodes = alwaysDecodes;
     this.counters = counters;
