@@ -15,8 +15,10 @@ import io.l1l2.cache.TieredCaches;
 import io.l1l2.cache.TieredCachesBuilder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.TearDown;
@@ -40,6 +42,7 @@ public class IdleCaches extends Fleet {
               idle("10,000 caches with a meter registry", true).skipInQuickMode()));
 
   private static final int READS = 200;
+  private static final Duration HOT_KEYS_FADE = Duration.ofSeconds(30);
 
   @Param("10000")
   public int caches;
@@ -48,15 +51,14 @@ public class IdleCaches extends Fleet {
   public boolean meters;
 
   private TieredCaches node;
-  private double heapBefore;
+  private double heapBytes;
   private long cpuBefore;
   private long startedAt;
 
   private static Case idle(String label, boolean meters) {
     return new Case(label, IdleCaches.class)
         .with("meters", meters)
-        // An iteration spans a sweep of all caches, and the warm-up lets them forget their reads.
-        .pace(new Pace(8, 4, 5_000))
+        .pace(new Pace(2, 5, 5_000)) // An iteration spans one round of sweeping.
         .measuresHeap()
         .headline(CPU)
         .run(new Entrant("l1l2", Role.OURS, "rest", Map.of()))
@@ -65,7 +67,7 @@ public class IdleCaches extends Fleet {
 
   @Override
   protected void start() {
-    heapBefore = Footprint.usedHeap();
+    heapBytes = -Footprint.usedHeap();
     TieredCachesBuilder settings =
         TieredCaches.builder().redis(spec(0).redisUri()).namespace("bench");
     node = (meters ? settings.meterRegistry(new SimpleMeterRegistry()) : settings).build();
@@ -76,6 +78,11 @@ public class IdleCaches extends Fleet {
         check(cache.get("plan") != null, "A read found nothing");
       }
     }
+    long end = System.nanoTime() + HOT_KEYS_FADE.toNanos();
+    while (end - System.nanoTime() > 0) {
+      LockSupport.parkNanos(end - System.nanoTime());
+    }
+    heapBytes += Footprint.usedHeap(); // Only here, since a collection leaves the JVM work to do.
   }
 
   @TearDown
@@ -92,7 +99,7 @@ public class IdleCaches extends Fleet {
   @Override
   protected void conclude() {
     Readings.report(CPU, 100.0 * (cpuNanos() - cpuBefore) / (System.nanoTime() - startedAt));
-    Readings.report(HEAP, (Footprint.usedHeap() - heapBefore) / 1e6);
+    Readings.report(HEAP, heapBytes / 1e6);
     check(node.caches().size() == caches, "Caches have gone");
     check(node.stats().shardsDown() == 0, "The node has lost Redis");
   }

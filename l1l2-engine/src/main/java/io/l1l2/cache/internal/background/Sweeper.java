@@ -24,6 +24,9 @@ public final class Sweeper<K, V> {
   /** How often the node asks for a pass. */
   public static final long PASS_INTERVAL = TimeUnit.SECONDS.toNanos(5);
 
+  /** How many of its caches it asks each time, which bounds what idle ones cost. */
+  public static final int CACHES_AT_A_TIME = 1000;
+
   private final LocalTier<K, V> local;
   private final Freshness freshness;
   private final Landing<K, V> landing;

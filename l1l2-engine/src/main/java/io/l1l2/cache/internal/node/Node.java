@@ -139,7 +139,8 @@ public final class Node {
     threads.timer.repeat(NodeThreads.TICK, threads.timeouts::tick);
     threads.maintenance.repeat(NodeThreads.TICK, threads.upkeep::tick);
     threads.maintenance.repeat(
-        Sweeper.PASS_INTERVAL, () -> caches.forEach(cache -> cache.reactions.sweep()));
+        Sweeper.PASS_INTERVAL,
+        () -> caches.forNext(Sweeper.CACHES_AT_A_TIME, cache -> cache.reactions.sweep()));
     try {
       link.start();
       writers.forgetGaps();

@@ -1,14 +1,15 @@
 package io.l1l2.cache.internal.node;
 
 import io.l1l2.cache.TieredCache;
+import io.l1l2.cache.Watch;
 import io.l1l2.cache.internal.fleet.Holding;
 import io.l1l2.cache.internal.fleet.LocalCaches;
 import io.l1l2.cache.internal.l2.InputChecks;
 import io.l1l2.cache.internal.model.Input;
 import io.l1l2.cache.internal.names.Subjects;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.SortedMap;
@@ -25,6 +26,7 @@ final class OpenCaches implements LocalCaches {
   private record Open(CacheCore<?, ?> core, TieredCache<?, ?> view) {}
 
   private final Map<String, Open> byName = new ConcurrentHashMap<>();
+  private Iterator<Open> turn = Collections.emptyIterator();
 
   @Nullable CacheCore<?, ?> get(String escapedName) {
     Open open = byName.get(escapedName);
@@ -49,9 +51,9 @@ final class OpenCaches implements LocalCaches {
   }
 
   @Override
-  public List<BooleanSupplier> catchUpHandles(Predicate<String> changed) {
-    List<BooleanSupplier> lagging = new ArrayList<>();
-    forEach(cache -> lagging.addAll(cache.handles.catchUpWith(changed)));
+  public Map<Watch<?>, BooleanSupplier> catchUpHandles(Predicate<String> changed) {
+    Map<Watch<?>, BooleanSupplier> lagging = new HashMap<>();
+    forEach(cache -> lagging.putAll(cache.handles.catchUpWith(changed)));
     return lagging;
   }
 
@@ -64,6 +66,18 @@ final class OpenCaches implements LocalCaches {
 
   void forEach(Consumer<CacheCore<?, ?>> action) {
     byName.values().forEach(open -> action.accept(open.core()));
+  }
+
+  /**
+   * Goes on with up to this many caches, or starts again once all have had a turn. For one thread.
+   */
+  void forNext(int count, Consumer<CacheCore<?, ?>> action) {
+    if (!turn.hasNext()) {
+      turn = byName.values().iterator();
+    }
+    for (int i = 0; i < count && turn.hasNext(); i++) {
+      action.accept(turn.next().core());
+    }
   }
 
   /** What users hold, by the names that they gave. */
