@@ -16,6 +16,7 @@ import io.l1l2.cache.internal.node.Node;
 import io.l1l2.serialization.internal.KeyText;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.observation.ObservationRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -37,7 +38,7 @@ public final class TieredCachesBuilder {
   private @Nullable RedissonClient client;
   private boolean localOnly;
   private @Nullable String namespace;
-  private MeterRegistry meters = new CompositeMeterRegistry();
+  private MeterRegistry meters = noMeters();
   private ObservationRegistry observations = ObservationRegistry.NOOP;
   private Duration redisTimeout = Duration.ofMillis(200);
   private Duration heartbeat = Duration.ofMillis(250);
@@ -322,5 +323,12 @@ public final class TieredCachesBuilder {
       return Connector.borrowing(client);
     }
     return config == null ? null : Connector.owning(config);
+  }
+
+  /** A registry that keeps nothing, since meters would be most of an idle cache's memory. */
+  private static MeterRegistry noMeters() {
+    var registry = new CompositeMeterRegistry();
+    registry.config().meterFilter(MeterFilter.deny());
+    return registry;
   }
 }

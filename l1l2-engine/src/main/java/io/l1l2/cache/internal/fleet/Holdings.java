@@ -51,8 +51,8 @@ public final class Holdings<K, V> {
     return new Holding(
         stateOf(entry, leftOver != null, now),
         tokenOf(entry.version),
-        NANOSECONDS.toMillis(now - entry.lifetime.bornAt()),
-        NANOSECONDS.toMillis(entry.lifetime.expiresAt() - now),
+        NANOSECONDS.toMillis(now - entry.bornAt()),
+        NANOSECONDS.toMillis(entry.expiresAt() - now),
         entry.isAbsent(),
         loading,
         inputs == null
@@ -69,7 +69,7 @@ public final class Holdings<K, V> {
       return Holding.State.HANDLE_ONLY;
     } else if (!entry.isTrusted(freshness, now)) {
       return Holding.State.UNCONFIRMED;
-    } else if (now - entry.lifetime.expiresAt() >= 0) {
+    } else if (now - entry.expiresAt() >= 0) {
       return Holding.State.EXPIRED;
     }
     return entry.basis().cover() == Basis.Cover.SUPERSEDED

@@ -15,6 +15,7 @@ import io.l1l2.cache.internal.background.Sweeper;
 import io.l1l2.cache.internal.background.WarmUp;
 import io.l1l2.cache.internal.concurrent.Lifecycle;
 import io.l1l2.cache.internal.concurrent.NodeThreads;
+import io.l1l2.cache.internal.concurrent.Ticks;
 import io.l1l2.cache.internal.fleet.Holding;
 import io.l1l2.cache.internal.fleet.Holdings;
 import io.l1l2.cache.internal.l1.LocalTier;
@@ -69,12 +70,13 @@ final class CacheCore<K, V> {
   /** Takes the cache off its node. */
   final Runnable withdraw;
 
+  private final Ticks.Sleeper timeouts;
+  private final Ticks.Sleeper upkeep;
   private final Counters counters;
   private final CacheMeters meters;
   private final HotKeys<K> hotKeys;
   private final LocalTier<K, V> local;
   private final SourceGuard guard;
-  private final Source<K, V> source;
   private final Landing<K, V> landing;
   private final Callers callers;
   private final UserReads<K, V> reads;
@@ -91,13 +93,15 @@ final class CacheCore<K, V> {
     NodeClock clock = node.clock();
     NodeThreads threads = node.threads();
     Lifecycle lifecycle = node.lifecycle();
+    timeouts = threads.timeouts.sleeper();
+    upkeep = threads.upkeep.sleeper();
 
     addresses = new Addresses<>(spec, node.keyspace(), node.doubts());
     freshness =
         new Freshness(addresses.escapedName(), policy, node.doubts(), node.link(), node.terms());
     var lifetimes = new Lifetimes<>(spec);
     counters = new Counters(spec.name(), node.settings(), node.telemetry());
-    hotKeys = new HotKeys<>(clock);
+    hotKeys = new HotKeys<>(upkeep::wake, clock);
     isolation =
         new Isolation<>(
             spec, node.link() instanceof NoRedis && !policy.localOnly(), counters, clock);
@@ -109,8 +113,8 @@ final class CacheCore<K, V> {
     local = new LocalTier<>(policy, freshness, node.doubts(), clock, counters, node.budget());
 
     var pacer = new ReloadPacer<K>(policy, counters, clock);
-    guard = new SourceGuard(spec.name(), policy, threads, clock);
-    source = new Source<>(spec, guard, counters, node.observations(), clock, lifecycle);
+    guard = new SourceGuard(spec.name(), policy, threads, timeouts, clock);
+    var source = new Source<>(spec, guard, counters, node.observations(), clock, lifecycle);
     landing =
         new Landing<>(spec, local, lifetimes, isolation, pacer, counters, node.doubts(), clock);
     var stale = new StaleFallback<>(spec, local, freshness, counters, threads, clock);
@@ -165,13 +169,13 @@ final class CacheCore<K, V> {
     var sweeper =
         new Sweeper<>(
             policy, node.settings().redisTimeout(), local, freshness, landing, counters, clock);
-    handles = new OpenHandles<>(local, handleReads, node.doubts(), threads, clock);
+    handles = new OpenHandles<>(local, handleReads, node.doubts(), threads, upkeep, clock);
     warmUp = new WarmUp<>(spec, reads, callers, counters, threads, clock, lifecycle);
     listeners = new InvalidationListeners<>(spec.name(), threads.loaders, clock);
     reactions =
         new Reactions<>(
             addresses, local, freshness, hotKeys, renewals, handles, auditor, sweeper, lastKnown,
-            listeners, clock);
+            listeners, upkeep, clock);
     local.reportTo(reactions);
 
     var values =
@@ -189,13 +193,15 @@ final class CacheCore<K, V> {
             lifecycle,
             node.writers());
 
-    meters = new CacheMeters(spec.name(), counters, node.settings().meters(), node.telemetry());
+    meters = new CacheMeters(spec.name(), counters, node.counters(), node.telemetry());
     meters.gauge("l1l2.loads.running", guard, SourceGuard::running);
     meters.gauge("l1l2.loads.waiting", guard, SourceGuard::waiting);
     meters.gauge("l1l2.source.circuit.open", guard, part -> part.isOpen() ? 1 : 0);
     meters.gauge("l1l2.keys.hot", hotKeys, part -> part.hot().size());
     meters.gauge("l1l2.keys.watched", handles, OpenHandles::size);
     meters.publish(local::size);
+    timeouts.start(source::tick);
+    upkeep.start(reactions::tick);
   }
 
   private LastKnownGood<K, V> lastKnownGood(RemoteLastValues<V> remote) {
@@ -222,6 +228,7 @@ final class CacheCore<K, V> {
         saver,
         node.budget(),
         threads.workers,
+        upkeep,
         node.clock());
   }
 
@@ -244,12 +251,9 @@ final class CacheCore<K, V> {
     return counters.snapshot(local.size());
   }
 
-  /** Runs on the node's timer. */
-  void ringTimeouts() {
-    source.tick();
-  }
-
   void close() {
+    timeouts.stop();
+    upkeep.stop();
     listeners.close();
     lastKnown.close();
     reactions.forgetAll();

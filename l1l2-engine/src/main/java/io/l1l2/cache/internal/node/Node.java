@@ -3,12 +3,12 @@ package io.l1l2.cache.internal.node;
 import io.l1l2.bus.Connector;
 import io.l1l2.bus.Keyspace;
 import io.l1l2.bus.NodeClock;
-import io.l1l2.bus.UpkeepThread;
 import io.l1l2.cache.Invalidation;
 import io.l1l2.cache.NodeInfo;
 import io.l1l2.cache.Target;
 import io.l1l2.cache.TieredCache;
 import io.l1l2.cache.TieredCaches;
+import io.l1l2.cache.internal.background.Sweeper;
 import io.l1l2.cache.internal.concurrent.CoarseClock;
 import io.l1l2.cache.internal.concurrent.Lifecycle;
 import io.l1l2.cache.internal.concurrent.NodeThreads;
@@ -34,17 +34,19 @@ import io.l1l2.cache.internal.model.NodeSettings;
 import io.l1l2.cache.internal.model.RecentChanges;
 import io.l1l2.cache.internal.names.Subjects;
 import io.l1l2.cache.internal.read.Demand;
+import io.l1l2.cache.internal.values.DefaultFormats;
 import io.l1l2.cache.internal.write.Invalidator;
 import io.l1l2.cache.internal.write.RecentWriters;
 import java.util.Collection;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Wires together what the caches of one {@link TieredCaches} share, and starts and stops it. */
 public final class Node {
+  public final DefaultFormats formats = new DefaultFormats();
+
   private final OpenCaches caches = new OpenCaches();
   private final NodeThreads threads = new NodeThreads();
   private final Lifecycle lifecycle;
@@ -134,8 +136,11 @@ public final class Node {
 
     threads.timer.repeat(NodeThreads.TICK, link::renewLeases);
     threads.maintenance.repeat(NodeThreads.TICK, link::replayInvalidations);
-    repeatForEachCache(threads.timer, CacheCore::ringTimeouts);
-    repeatForEachCache(threads.maintenance, cache -> cache.reactions.tick());
+    threads.timer.repeat(NodeThreads.TICK, threads.timeouts::tick);
+    threads.maintenance.repeat(NodeThreads.TICK, threads.upkeep::tick);
+    threads.maintenance.repeat(
+        Sweeper.PASS_INTERVAL,
+        () -> caches.forNext(Sweeper.CACHES_AT_A_TIME, cache -> cache.reactions.sweep()));
     try {
       link.start();
       writers.forgetGaps();
@@ -233,11 +238,5 @@ public final class Node {
       threads.awaitTermination();
     }
     parts.counters().unpublish();
-  }
-
-  /** A cache whose step fails keeps no other from its turn. */
-  private void repeatForEachCache(UpkeepThread thread, Consumer<CacheCore<?, ?>> step) {
-    thread.repeat(
-        NodeThreads.TICK, () -> caches.forEach(cache -> thread.guard(() -> step.accept(cache))));
   }
 }

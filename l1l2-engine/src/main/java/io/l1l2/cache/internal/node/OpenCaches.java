@@ -9,6 +9,7 @@ import io.l1l2.cache.internal.model.Input;
 import io.l1l2.cache.internal.names.Subjects;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.SortedMap;
@@ -25,6 +26,7 @@ final class OpenCaches implements LocalCaches {
   private record Open(CacheCore<?, ?> core, TieredCache<?, ?> view) {}
 
   private final Map<String, Open> byName = new ConcurrentHashMap<>();
+  private Iterator<Open> turn = Collections.emptyIterator();
 
   @Nullable CacheCore<?, ?> get(String escapedName) {
     Open open = byName.get(escapedName);
@@ -64,6 +66,18 @@ final class OpenCaches implements LocalCaches {
 
   void forEach(Consumer<CacheCore<?, ?>> action) {
     byName.values().forEach(open -> action.accept(open.core()));
+  }
+
+  /**
+   * Goes on with up to this many caches, or starts again once all have had a turn. For one thread.
+   */
+  void forNext(int count, Consumer<CacheCore<?, ?>> action) {
+    if (!turn.hasNext()) {
+      turn = byName.values().iterator();
+    }
+    for (int i = 0; i < count && turn.hasNext(); i++) {
+      action.accept(turn.next().core());
+    }
   }
 
   /** What users hold, by the names that they gave. */

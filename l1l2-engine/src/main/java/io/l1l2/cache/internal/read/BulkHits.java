@@ -147,7 +147,7 @@ public final class BulkHits<K, V> {
       Fetch<K, V> fetch = fetches.get(i);
       Finding<V> finding = questions.get(i).finding();
       if (finding instanceof Finding.Value<V> hit
-          && hit.entry().lifetime.expiresAt() - caller.startedAt > 0) {
+          && hit.entry().expiresAt() - caller.startedAt > 0) {
         local.landUnregistered(fetch, fetch.changeCount, hit.entry());
         found.accept(fetch.key(), hit.spare() != null ? hit.spare() : hit.entry().read());
       } else {

@@ -10,7 +10,9 @@ import io.l1l2.serialization.DecodeException;
 import io.l1l2.serialization.EncodeException;
 import io.l1l2.serialization.internal.Immutability;
 import io.l1l2.serialization.internal.ValueFormat;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,17 +38,25 @@ public final class Isolation<V> {
   /** A value from Redis, and the instance that is left over for the reader who fetched it. */
   public record Decoded<V>(Snapshot<V> snapshot, @Nullable V spare) {}
 
+  /** The unmodifiable copy that was made of a value, and how the value was encoded at the time. */
+  @SuppressWarnings("ArrayRecordComponent") // Never changed.
+  private record Frozen<V>(WeakReference<V> of, byte[] payload, WeakReference<V> copy) {}
+
+  /** The payload of a larger value is not worth holding on to. */
+  private static final int LARGEST_REMEMBERED = 1024;
+
   private static final int SMALL = 256;
   private static final int HEAP_PER_SMALL_BYTE = 6;
 
   private final HeapSize heapSize = new HeapSize();
-  private final Immutability immutability = new Immutability();
+  private final Immutability immutability;
   private final String cache;
   private final ValueFormat<V> format;
   private final Sharing sharing;
   private final boolean alwaysDecodes;
   private final Counters counters;
   private final LogThrottle failureLog;
+  private volatile @Nullable Frozen<V> lastFrozen;
 
   /**
    * @param alwaysDecodes whether even a shared value passes through the codec, so that a node with
@@ -57,6 +67,7 @@ public final class Isolation<V> {
     failureLog = new LogThrottle(clock, Duration.ofSeconds(10));
     cache = spec.name();
     format = spec.format();
+    immutability = format.immutability();
     sharing = spec.sharing();
     this.alwaysDecodes = alwaysDecodes;
     this.counters = counters;
@@ -75,7 +86,7 @@ public final class Isolation<V> {
       byte[] payload = format.encode(value);
       Snapshot<V> snapshot =
           shared != null && !alwaysDecodes
-              ? sharing(shared, ValueFormat.plainSize(payload, 0, payload.length))
+              ? sharingOnce(value, shared, payload)
               : readBack(payload);
       if (forRedis) {
         counters.payload(payload.length);
@@ -107,6 +118,28 @@ public final class Isolation<V> {
     return shallow != null
         ? new Decoded<>(new Snapshot<>(null, shallow, heapBytes(value, size)), null)
         : new Decoded<>(new Snapshot<>(null, format.copies(bytes, offset, length), size), value);
+  }
+
+  /**
+   * A loader often returns one instance for many keys, such as a default. While it stays as it was,
+   * those keys share one unmodifiable copy too, which saves memory and cache misses.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  private Snapshot<V> sharingOnce(V given, V shared, byte[] payload) {
+    V kept = shared;
+    if (shared != given && payload.length <= LARGEST_REMEMBERED) {
+      Frozen<V> last = lastFrozen;
+      V earlier =
+          last != null && last.of().refersTo(given) && Arrays.equals(last.payload(), payload)
+              ? last.copy().get()
+              : null;
+      if (earlier != null && earlier.equals(shared)) {
+        kept = earlier;
+      } else {
+        lastFrozen = new Frozen<>(new WeakReference<>(given), payload, new WeakReference<>(shared));
+      }
+    }
+    return sharing(kept, ValueFormat.plainSize(payload, 0, payload.length));
   }
 
   private Snapshot<V> sharing(V value, int encodedSize) {
