@@ -4,5 +4,4 @@ interface Table<V> { V find(String id); }
 
 Table<Product> catalog;
 Table<Account> ledger;
-Table<TenantConfig> replica;
 Account account;

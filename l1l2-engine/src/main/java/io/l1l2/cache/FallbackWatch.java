@@ -14,6 +14,9 @@ public interface FallbackWatch<V> extends Watch<V> {
   /**
    * The newest value, or the fallback if the key is absent or there has been no value yet. It never
    * blocks and never throws, not even after the handle or the node was closed.
+   *
+   * <p>The node's own {@code put} shows at once. If a codec fails to copy a mutable value, that
+   * read gets the fallback, and {@link #lastError} tells why.
    */
   @Override
   V get();

@@ -18,6 +18,8 @@ public abstract class Invalidation {
   /**
    * A short text, safe in a URL, header or cookie, that lets another node {@linkplain
    * TieredCaches#catchUp catch up} with this write. Empty unless acknowledged.
+   *
+   * <p>It has at most 64 characters, and covers this write only.
    */
   public abstract Optional<String> receipt();
 

@@ -17,6 +17,9 @@ public interface Lookup<V> {
   /**
    * Caches what the source returned after this lookup, unless the key has been invalidated since
    * the lookup. It does not wait for Redis, and does nothing after a hit.
+   *
+   * <p>It also caches nothing later than a minute after the lookup, or {@code loadTimeout} if that
+   * is longer.
    */
   void fill(@Nullable V value);
 

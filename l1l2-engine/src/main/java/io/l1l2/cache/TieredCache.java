@@ -56,6 +56,12 @@ public interface TieredCache<K, V> {
    * lives at most {@code localTtl}. That does not apply to a value with a {@linkplain
    * CacheDefinition#sourceVersion source version}. A queued put is replayed as an invalidation.
    *
+   * <p>It takes one round trip, or up to three if another write overtakes it. A rival write to the
+   * tag or the cache counts too. The node also assumes a rival for ten seconds after a gap in the
+   * log, or after a write of the key that got no reply. It tracks writes in a table of 2 MB, so
+   * above some thousand writes a second it now and then mistakes a write of another key for a
+   * rival.
+   *
    * @throws io.l1l2.serialization.EncodeException after invalidating, if the value cannot be stored
    */
   @CanIgnoreReturnValue
@@ -66,6 +72,11 @@ public interface TieredCache<K, V> {
    * or an invalidation overlaps, or the write throws, the key is left empty. If this process dies
    * after the commit, no node serves the older value for more than {@code localTtl}. With Redis
    * down the write still runs, and an invalidation is queued.
+   *
+   * <p>It takes three round trips. While the key is marked, reads go to the source and store
+   * nothing in Redis. A dead writer's mark lapses within 10 s plus 4/3 of {@code sourceLag}, and so
+   * does the mark of a writer that cannot reach Redis. If the result cannot be encoded, the key is
+   * left empty and this throws {@code EncodeException}, although the write has committed.
    */
   @CanIgnoreReturnValue
   <E extends Exception> Written<V> writeThrough(K key, SourceWrite<? extends V, E> write) throws E;
@@ -99,6 +110,11 @@ public interface TieredCache<K, V> {
   /**
    * A view whose reads accept no value that was read from the source more than this long before the
    * call. An older value is reloaded, for the whole cache.
+   *
+   * <p>The age is at least 1 ms, includes the time spent in Redis, and needs no agreement between
+   * wall clocks. A stale value is accepted only within it, and a view of a view keeps the stricter
+   * one. A view shares the cache's entries, meters and limits, and its writes go to the cache.
+   * Refresh-ahead follows {@code ttl}, so if most reads need this age, set {@code ttl} to it.
    */
   TieredCache<K, V> maxAge(Duration maxAge);
 
@@ -126,6 +142,8 @@ public interface TieredCache<K, V> {
    * Calls come on a background thread, one at a time, after this node has applied the change. A
    * change may be told twice. A listener that throws is logged and kept.
    *
+   * <p>Expiry is not told.
+   *
    * @param ofKey gets each key that was invalidated, written, or altered by a refresh
    * @param ofEverything runs when any key may have changed: after a {@code clear}, a tag's
    *     invalidation if the cache has tags, a change to an input of a value in this node's L1, a
@@ -138,12 +156,29 @@ public interface TieredCache<K, V> {
    * Reads the keys in the background, in batches, at no more than the given rate. A failure does
    * not stop it; cancelling the future does.
    *
+   * <p>One batch runs at a time, with a tenth of a second's keys, from 1 to 500. A bulk loader gets
+   * each batch's missing keys, and without one up to 16 keys load at once. The cache needs one of
+   * the two loaders, and its limits apply as for any caller. L1 keeps at most {@code
+   * localMaximumSize} of the keys, and the rest are warm in Redis only. The keys count as hits or
+   * misses, so expect the hit ratio to dip.
+   *
+   * <p>The callback runs on a background thread, and the next batch waits for it. If it throws, or
+   * the node closes, the future fails.
+   *
    * @param progress is called after each batch
    */
   CompletableFuture<WarmUpProgress<K>> warmUp(
       Collection<? extends K> keys, int keysPerSecond, Consumer<WarmUpProgress<K>> progress);
 
-  /** Up to 64 of the keys that this node reads most, hottest first. */
+  /**
+   * Up to 64 of the keys that this node reads most, hottest first.
+   *
+   * <p>The cache samples one read in 128, leaving out those of handles, so rates below a few
+   * hundred a second are rough. A key is hot from about 100 reads a second until five seconds after
+   * its last sample. Unless {@code refreshAhead} is off, a hot key is fetched again at once when it
+   * is invalidated by key, and within about 50 ms after a {@code clear}, a tag invalidation or a
+   * gap in the log.
+   */
   List<HotKey<K>> hotKeys();
 
   /** The settings in force. */

@@ -85,6 +85,10 @@ public final class TieredCaches implements AutoCloseable {
    * and otherwise takes a round trip. If Redis does not answer, L1 stops serving what may be
    * affected.
    *
+   * <p>It is free for a recently given receipt, and for that of one key among the last 1,024
+   * changes of its shard that the heartbeat has passed. Without Redis it takes at most the Redis
+   * timeout, and affects the key's shard, or every shard for a bulk, tag or clear receipt.
+   *
    * @throws IllegalArgumentException if the text is no receipt
    */
   public void catchUp(String receipt) {

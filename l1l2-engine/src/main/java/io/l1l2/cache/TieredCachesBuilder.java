@@ -82,7 +82,12 @@ public final class TieredCachesBuilder {
     return this;
   }
 
-  /** Uses no Redis, for unit tests: values live in L1 until {@code ttl}, and nothing is shared. */
+  /**
+   * Uses no Redis, for unit tests: values live in L1 until {@code ttl}, and nothing is shared.
+   *
+   * <p>Every write counts as acknowledged. Values still pass through the codec, so a test sees what
+   * another node would read.
+   */
   @CanIgnoreReturnValue
   public TieredCachesBuilder localOnly() {
     localOnly = true;
@@ -142,6 +147,8 @@ public final class TieredCachesBuilder {
   /**
    * About how much heap the L1s of all the node's caches may take together. Default: a quarter of
    * it.
+   *
+   * <p>At the bound, the cache that has the most gives up its coldest entries. Watched keys stay.
    */
   @CanIgnoreReturnValue
   public TieredCachesBuilder localMaximumBytes(long bytes) {
@@ -153,6 +160,18 @@ public final class TieredCachesBuilder {
    * Saves the values of {@link CacheDefinition#lastKnownGood} caches in this directory, so that the
    * next process can answer with both Redis and the source down. {@link #build} creates it if need
    * be, and throws {@link IllegalStateException} if it cannot. Default: nothing is saved.
+   *
+   * <p>A cache's file is read when the cache is built. A saved value is only ever a last value, so
+   * a read first tries Redis and the source. A {@link FallbackWatch} cannot wait for that, and
+   * gives the saved value, unconfirmed, meanwhile. Saved ages go by the wall clock, since no other
+   * outlives a process.
+   *
+   * <p>The file is written about 50 ms after a change, and when the node closes. After each write
+   * the node pauses for 200 ms, or up to 30 s to keep a large cache to a twentieth of the time and
+   * 1 MB a second. A failed write is logged and tried again.
+   *
+   * <p>The file is replaced atomically, and on POSIX systems only its owner can read it. Processes
+   * may share a directory, and the last to write a file wins.
    */
   @CanIgnoreReturnValue
   public TieredCachesBuilder snapshotDirectory(Path directory) {
@@ -160,7 +179,11 @@ public final class TieredCachesBuilder {
     return this;
   }
 
-  /** How long to wait for a reply from Redis. Default 200 ms. */
+  /**
+   * How long to wait for a reply from Redis. Default 200 ms.
+   *
+   * <p>It can be up to 1 hour.
+   */
   @CanIgnoreReturnValue
   public TieredCachesBuilder redisTimeout(Duration timeout) {
     redisTimeout =
@@ -168,14 +191,23 @@ public final class TieredCachesBuilder {
     return this;
   }
 
-  /** How often the node asks Redis for changes that it missed. Default 250 ms. */
+  /**
+   * How often the node asks Redis for changes that it missed. Default 250 ms.
+   *
+   * <p>Keep it well under every cache's {@code localTtl}, which the builder does not check.
+   */
   @CanIgnoreReturnValue
   public TieredCachesBuilder heartbeat(Duration interval) {
     heartbeat = Settings.positive("heartbeat", interval);
     return this;
   }
 
-  /** How long other nodes wait for the load of a node that has died. Default 2 s. */
+  /**
+   * How long other nodes wait for the load of a node that has died. Default 2 s.
+   *
+   * <p>It can be from 300 ms to 1 hour. A live node renews its leases, and a bulk read adds this
+   * much for each 10,000 keys.
+   */
   @CanIgnoreReturnValue
   public TieredCachesBuilder leaseTime(Duration time) {
     leaseTime = Settings.between("leaseTime", time, Duration.ofMillis(300), Duration.ofHours(1));
@@ -196,7 +228,11 @@ public final class TieredCachesBuilder {
     return this;
   }
 
-  /** How many records the change log keeps, split evenly over the shards. Default 32,768. */
+  /**
+   * How many records the change log keeps, split evenly over the shards. Default 32,768.
+   *
+   * <p>It can be from 16 to 1,000,000.
+   */
   @CanIgnoreReturnValue
   public TieredCachesBuilder logLength(int records) {
     logLength = Settings.between("logLength", records, 16, 1_000_000);
@@ -216,6 +252,9 @@ public final class TieredCachesBuilder {
   /**
    * Takes the time from a thread that reads it every millisecond, which makes hits faster. After
    * the process was paused, a read may then see an invalidated value until that thread has run.
+   *
+   * <p>The same holds for an expired value, and while that thread gets no CPU. The node's own
+   * writes are still seen at once. This cannot be combined with {@link #clock}.
    */
   @CanIgnoreReturnValue
   public TieredCachesBuilder coarseClock() {

@@ -23,6 +23,31 @@ import org.slf4j.LoggerFactory;
  * An OpenFeature provider over a cache that maps each tenant to all its flags. An evaluation never
  * throws, and after a tenant's first load it does no I/O. The cache must have its own loader, and
  * stays the caller's to close.
+ *
+ * <p>A number is served as an integer or long only if it fits exactly. The variant is a scalar's
+ * text, or else the tenant, and the flag's metadata names the {@code tenant}. The reason is:
+ *
+ * <ul>
+ *   <li>{@code STATIC} if the default tenant answered, with no rules;
+ *   <li>{@code TARGETING_MATCH} if the context's tenant or the rules answered;
+ *   <li>{@code DEFAULT} if the rules gave no value, so the caller gets its default;
+ *   <li>{@code STALE}, in place of any other, while a reload is running or has failed;
+ *   <li>{@code ERROR} if there is an error code, and the caller gets its default.
+ * </ul>
+ *
+ * <p>The events are these. The SDK itself emits the one for the outcome of {@link #initialize}, so
+ * the provider does not repeat it.
+ *
+ * <ul>
+ *   <li>{@code PROVIDER_READY}: every preloaded tenant has flags, current or last known good. It
+ *       also follows the end of either of the next two.
+ *   <li>{@code PROVIDER_ERROR}: a preloaded tenant has none.
+ *   <li>{@code PROVIDER_STALE}: some tenant's flags have been unconfirmed for a second. Evaluations
+ *       go on.
+ *   <li>{@code PROVIDER_CONFIGURATION_CHANGED}: flags of a tenant that the provider keeps have
+ *       changed, by their {@code equals}. The event lists them, and its metadata names the {@code
+ *       tenant}.
+ * </ul>
  */
 public final class FlagProvider extends EventProvider {
   private static final Logger log = LoggerFactory.getLogger(FlagProvider.class);

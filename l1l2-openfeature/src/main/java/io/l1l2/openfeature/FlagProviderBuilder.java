@@ -87,7 +87,11 @@ public final class FlagProviderBuilder<F> {
     return this;
   }
 
-  /** How many tenants' flags are kept current, besides the preloaded ones. Default 10,000. */
+  /**
+   * How many tenants' flags are kept current, besides the preloaded ones. Default 10,000.
+   *
+   * <p>A tenant that is unused for an hour is let go.
+   */
   @CanIgnoreReturnValue
   public FlagProviderBuilder<F> maxTenants(int count) {
     if (count < 1) {

@@ -8,6 +8,11 @@ import tools.jackson.databind.ObjectMapper;
  *
  * <p>The mapper decides what is written and what comes back. The fingerprint covers the classes
  * reachable from the declared type and the mapper's view of them, so a changed class is a miss.
+ *
+ * <p>That view includes annotations, subtypes, and the mapper's format, features, mix-ins, naming,
+ * date settings and module names. Nothing checks that a value comes back equal: a small {@code
+ * Long} behind {@code Object} returns as an {@code Integer}. For polymorphism, use {@code
+ * JsonTypeInfo.Id.NAME}.
  */
 public final class JacksonCodec {
   private JacksonCodec() {}

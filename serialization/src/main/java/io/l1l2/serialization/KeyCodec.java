@@ -6,6 +6,24 @@ import io.l1l2.serialization.internal.TextKeyCodec;
  * Turns keys into text and back. The text is a key's identity, in L1 as in Redis: keys with the
  * same text share one entry, on every node and in every release of the application. Implementations
  * are thread-safe.
+ *
+ * <p>So a key may be a {@code byte[]} or a mutable object, and a codec may ignore case. Each call
+ * encodes its key on the caller's thread. {@code getAll} returns its values under the objects that
+ * it was given, and a bulk loader may answer under any object with the right text.
+ *
+ * <p>A loader, {@code tags} and {@code keyFilter} get only a key that has the entry's text on the
+ * thread that runs them: the caller's, or else the decoded one. If neither has, the read fails with
+ * {@link IllegalStateException} and caches nothing. That limits a codec that reads a tenant from
+ * the thread, since the node's own threads have none:
+ *
+ * <ul>
+ *   <li>Blocking reads, writes, {@code target} and the outbox work.
+ *   <li>Asynchronous loads, {@code warmUp}, {@code softTimeout} and write-behind's {@code write}
+ *       fail.
+ *   <li>Refresh-ahead, {@code staleWhileRevalidate}, handles and the audit load nothing in the
+ *       background. Set {@code refreshAhead(false)} to avoid the warnings.
+ *   <li>{@code hotKeys} lists the keys of the calling thread's tenant.
+ * </ul>
  */
 public interface KeyCodec<K> {
   /** Returns the text of a key. */
@@ -34,6 +52,11 @@ public interface KeyCodec<K> {
    * <p>A string is itself, a number is in plain decimal and an enum constant is its name. A record
    * or data class is the text of its components joined by {@code :}, with a backslash before each
    * {@code :} and backslash in a component, and {@code \N} for a null one.
+   *
+   * <p>A data class is spelled from the properties of its primary constructor, and one with a
+   * {@code var} among them is encoded on every call. A {@code Pair} or {@code Triple} can be a
+   * component but not the key itself, whose class does not tell what it holds. A record or data
+   * class that contains itself or overrides {@code equals} is refused.
    *
    * @throws IllegalArgumentException for any other type, naming the component at fault
    */

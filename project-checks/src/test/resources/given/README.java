@@ -1,4 +1,0 @@
-record Tenant() {}
-interface Tenants { Tenant find(String id); }
-
-Tenants repository;

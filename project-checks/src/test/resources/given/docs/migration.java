@@ -1,5 +1,0 @@
-record User() {}
-interface Users { User find(long id); }
-
-Users repository;
-RedissonClient redisson;

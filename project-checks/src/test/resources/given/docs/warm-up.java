@@ -1,1 +1,0 @@
-List<String> keys;
