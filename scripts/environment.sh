@@ -1,6 +1,11 @@
 # shellcheck shell=bash
 # Sourced by every command: finds or installs the servers, builds a module and runs it.
-# Leaves the caller in the project's root. Works in bash 3.2, which macOS has.
+# Leaves the caller in the project's root. Works in bash 3.2, which macOS has. A command is:
+#
+#   source "$(dirname "$0")/environment.sh"
+#   need_redis                  # or need_redis_binary; need_postgres; need_mysql
+#   build_module some-module    # add "test" for its test classes
+#   run_main -Xmx1g some.Main "$@"
 
 set -euo pipefail
 STARTED_IN=$PWD

@@ -20,6 +20,10 @@ import org.redisson.client.protocol.RedisCommands;
  *
  * <p>If its line is busy or broken, or Redis answers with an error, the replies are not vouched
  * for, which sends their callers to a script.
+ *
+ * <p>The head must be the position that the node knows, or hints must lead from there to it. An
+ * MGET cannot tell that its master was deposed, so its values are trusted only as of the last
+ * heartbeat, which must be recent. Their age is reckoned from the {@link ServerClock}, erring late.
  */
 final class PlainTransport implements Transport {
   private static final byte[] NOTHING = {};

@@ -21,6 +21,19 @@ import org.slf4j.LoggerFactory;
  * every 100 ms, and deletes them only after Redis has acknowledged them. It outlasts outages of the
  * database and of Redis. If it dies or freezes, other relays take over its rows after half a
  * second. Where relays serve several Redis deployments, each of those gets every row.
+ *
+ * <p>While Redis is down, it takes no rows as long as its node has 500 invalidations queued. While
+ * one master of a Cluster is down, new rows still reach the others, in one batch a second, and the
+ * batches that touch it are repeated. A statement gets 3 s, and a silent connection 2 s more.
+ *
+ * <p>Each row is found when it commits, also out of id order. During a backlog, or while an old
+ * snapshot keeps deleted rows in the index, a row that commits over 2,000 ids late waits for the
+ * next sweep of the table. Sweeps start up to twice a second, and spend at most a fifth of their
+ * time on deleted rows. Rows that commit after a bulk insert, but were added while it ran, are part
+ * of its backlog.
+ *
+ * <p>It also delivers for caches that its node has not defined. It does not know their {@code
+ * sourceLag}, so each key then leaves a small record in Redis for 5 minutes, or 10 with a version.
  */
 public final class OutboxRelay implements MeterBinder, AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(OutboxRelay.class);

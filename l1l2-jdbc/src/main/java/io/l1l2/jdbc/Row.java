@@ -13,7 +13,12 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The row format: what a row's columns mean, in both directions. */
+/**
+ * The row format: what a row's columns mean, in both directions.
+ *
+ * <p>A row is malformed if its format is unknown, its columns name no target, a text is past its
+ * limit, or its key is no key of the cache.
+ */
 record Row(
     long id,
     int format,

@@ -13,6 +13,13 @@ import org.jspecify.annotations.Nullable;
  * alone, and a part that is likely to hold one is halved without a call. If write after write fails
  * alone, the source is more likely down than every write bad, so the rest is left untried and loses
  * no attempt.
+ *
+ * <p>The worker takes the source for down once 32 writes in a row have failed alone, or 4 if none
+ * was stored since the last outage, and backs off for up to 5 s. Retries go one at a time, after
+ * the fresh writes, and get a sixteenth of a batch.
+ *
+ * <p>With one bad write in five, finding them takes about 0.9 calls per write. No search could
+ * average fewer than 0.72, because a call only tells whether it failed.
  */
 final class Delivery<K, V> {
   /** How many writes may fail alone in a row, by whether the source was last seen working. */

@@ -21,6 +21,8 @@ import org.redisson.client.RedisException;
  * Accepts writes. A script that ran after its caller had given up could undo a later write, so each
  * carries a deadline on the server's clock, and a caller without a reply waits that deadline out.
  * The server's clock is reckoned from its last reply, so the machines' clocks need not agree.
+ *
+ * <p>So a call without a reply takes a second, or {@code redisTimeout} if that is longer.
  */
 final class Intake<K, V> {
   private static final long LEAST_WINDOW = TimeUnit.SECONDS.toNanos(1);

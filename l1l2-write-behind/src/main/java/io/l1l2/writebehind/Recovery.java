@@ -26,6 +26,10 @@ import org.slf4j.LoggerFactory;
  * </ol>
  *
  * <p>Each step may be repeated. What cannot be made good leaves a dead letter.
+ *
+ * <p>The hold lasts until {@code takeoverAfter} has passed since the last node reported, and until
+ * any batch that is still in a writer is done. New writes are accepted meanwhile. The dead letter
+ * for a node that is missing names no key, and goes by itself if that node comes back.
  */
 final class Recovery {
   private static final Logger log = LoggerFactory.getLogger(Recovery.class);

@@ -34,6 +34,9 @@ import org.slf4j.LoggerFactory;
  *     .build(repository::find, repository::saveAll);
  * lastSeen.write("acme", now);
  * }</pre>
+ *
+ * <p>The plain cache behind it is listed in {@code TieredCaches.caches()}. To clear or invalidate
+ * that is safe, but its {@code put} and a per-call loader do not see the queue.
  */
 public final class WriteBehindCache<K, V> implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(WriteBehindCache.class);

@@ -58,7 +58,7 @@ class MetricsTest {
   void theMetersAreTheDocumentedOnes() throws IOException {
     node.cache().put("k", "v");
     List<String> documented =
-        Stream.of(Files.readString(Path.of("../docs/metrics.md")).split("\n"))
+        Stream.of(Files.readString(Path.of("../docs/monitoring.md")).split("\n"))
             .filter(line -> line.startsWith("| `"))
             .flatMap(line -> Stream.of(line.split("\\|", -1)[1].split("`")))
             .filter(word -> word.matches("(cache|l1l2)\\.[a-z.]+"))

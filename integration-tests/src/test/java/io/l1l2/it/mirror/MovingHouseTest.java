@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
- * The deploys of docs/regions.md, one pod at a time, while every pod writes and reads. A read is
+ * The deploys of docs/fleet.md, one pod at a time, while every pod writes and reads. A read is
  * stale if it gives less than a write that was in force everywhere when it began.
  */
 class MovingHouseTest {

@@ -22,6 +22,9 @@ import org.redisson.client.RedisOutOfMemoryException;
  * <p>A script may run late or twice, and must then never bring an old value back. So {@code
  * put.lua} stores only if the log shows no change since the put began. Otherwise, and at the end of
  * a write-through, the writer gets a lease, which only a caller that is still waiting can fill.
+ *
+ * <p>A put carries the position up to which its node has heard the log. If the script finds a
+ * change after that, the node catches up before it chooses the value's lifetime.
  */
 final class RedisWrites implements RemoteWrites {
   /** How long a key stays out of L2 after a writer has died, and how long one may be cut off. */

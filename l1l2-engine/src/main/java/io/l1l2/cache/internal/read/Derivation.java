@@ -17,6 +17,10 @@ import java.util.Map;
 /**
  * What a loader's inputs mean for its result: what voids it, how long it lives, and whether Redis
  * may have it.
+ *
+ * <p>The result's inputs include the inputs' own, so nothing is ever followed recursively. Its
+ * trust counts from the oldest confirmation among their shards. A flight's inputs are known only
+ * when it lands, so a reader who joined it checks them then.
  */
 final class Derivation {
   private final Doubts node;

@@ -1,2 +1,0 @@
-AsyncTieredCache<String, String> cacheOnA;
-TieredCache<String, String> cacheOnB;
