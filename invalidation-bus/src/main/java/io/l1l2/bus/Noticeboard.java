@@ -10,6 +10,8 @@ import java.util.stream.IntStream;
 /**
  * The keys in shard 0 that nodes share lines in: the roster, and the switches. The roster is split
  * over several keys, since a node rewrites the whole of its key.
+ *
+ * <p>They are plain strings, because the documented ACL grants no other type that could hold them.
  */
 public final class Noticeboard {
   static final Script FLEET =
@@ -34,7 +36,11 @@ public final class Noticeboard {
     switchesKey = keyspace.prefix(0) + "b1";
   }
 
-  /** A line for each node, under its id. */
+  /**
+   * A line for each node, under its id. Its text starts with the number of the renewal. A line
+   * whose name starts with "?" stands for the nodes that may be missing, as {@code sync.lua}
+   * explains.
+   */
   public CompletableFuture<List<Notice>> roster() {
     return get(rosterKeys);
   }
@@ -49,8 +55,13 @@ public final class Noticeboard {
   }
 
   /** The request that renews a node's line, for {@code sync.lua}. */
-  Request renewal(String id, long keepMillis, String text) {
-    return request(List.of(rosterKeyOf(id), switchesKey), id, Long.toString(keepMillis), text);
+  Request renewal(String id, long keepMillis, String text, boolean listedBefore) {
+    return request(
+        List.of(rosterKeyOf(id), switchesKey),
+        id,
+        Long.toString(keepMillis),
+        text,
+        listedBefore ? "+" : "");
   }
 
   CompletableFuture<?> strikeOff(String id) {

@@ -66,6 +66,7 @@ final class ServerFaults {
     if (policy.equals("noeviction")) {
       squeeze.run();
     } else {
+      fleet.checker.staleness.mayEvict();
       losing(squeeze);
     }
   }

@@ -34,6 +34,8 @@
  *       none of its inputs was in L1, and not for an absent row.
  *   <li>A handle that is not confirmed, and a value made from one, are judged only by P10, on the
  *       nodes that confirmed the write.
+ *   <li>P10 excuses a write that P7 covers. It excuses a node that is missing from the result only
+ *       once Redis may have evicted keys.
  * </ul>
  *
  * <p>The seed fixes the order of faults and each thread's choice of calls, but not how threads

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.l1l2.cache.TieredCache;
 import io.l1l2.cache.TieredCaches;
+import io.l1l2.cache.TieredCachesBuilder;
 import io.l1l2.testkit.RedisCluster;
 import io.l1l2.testkit.RedisServer;
 import io.l1l2.testkit.RedisTopology;
@@ -17,8 +18,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Measures the figures in docs/sizing.md. {@code scripts/sizing} runs each trial in a JVM of its
+ * Measures the figures in docs/redis.md. {@code scripts/sizing} runs each trial in a JVM of its
  * own, because what an earlier trial leaves is freed late and would count in the next baseline.
+ *
+ * <p>L1's memory is the growth of the heap after a full collection, with the keys and values, and
+ * L2's is the growth of {@code used_memory}. CPU is the growth of the masters' {@code
+ * used_cpu_user} and {@code used_cpu_sys}, less that of the same servers with no node.
  */
 public final class Sizing {
   private static final int BATCH = 1000;
@@ -36,6 +41,10 @@ public final class Sizing {
       case "nodes" -> {
         heartbeats("standalone", RedisServer.start(), 50);
         heartbeats("Cluster", RedisCluster.start(), 50);
+      }
+      case "fleet" -> {
+        FleetTrial.run("standalone", RedisServer::start);
+        FleetTrial.run("Cluster", RedisCluster::start);
       }
       default -> throw new IllegalArgumentException("There is no trial '" + trial + "'");
     }
@@ -120,7 +129,7 @@ public final class Sizing {
     return new Load(cpu * 1000 / seconds, calls / seconds);
   }
 
-  private static double cpuSeconds(List<RedisServer> servers) {
+  static double cpuSeconds(List<RedisServer> servers) {
     return servers.stream()
         .map(RedisServer::info)
         .flatMap(info -> Stream.of(info.get("used_cpu_user"), info.get("used_cpu_sys")))
@@ -133,12 +142,15 @@ public final class Sizing {
   }
 
   private static TieredCaches node(RedisTopology redis) {
+    return builder(redis).build();
+  }
+
+  static TieredCachesBuilder builder(RedisTopology redis) {
     return TieredCaches.builder()
         .redis(redis.uri())
         .namespace("sizing")
         .redisTimeout(Duration.ofMinutes(1))
-        .leaseTime(Duration.ofMinutes(1))
-        .build();
+        .leaseTime(Duration.ofMinutes(1));
   }
 
   private static TieredCache<String, String> cache(TieredCaches node, String name, int size) {
@@ -171,12 +183,12 @@ public final class Sizing {
         .sum();
   }
 
-  private static String version(RedisTopology redis) {
+  static String version(RedisTopology redis) {
     return "Redis " + redis.masters().get(0).info("redis_version");
   }
 
   @SuppressWarnings("AnnotateFormatMethod")
-  private static void print(String format, Object... values) {
+  static void print(String format, Object... values) {
     System.out.println(String.format(Locale.ROOT, format, values));
   }
 }
