@@ -6,8 +6,8 @@
  * end on the machine's monotonic clock. A read is judged as it ends, against the last 64 writes of
  * its key, so memory stays bounded. A bulk read counts once for each key.
  *
- * <p>{@link StalenessRules}, {@link LoadRules} and {@link PulseRule} hold the main rules. A run also
- * fails if:
+ * <p>{@link StalenessRules}, {@link LoadRules} and {@link PulseRule} hold the main rules. A run
+ * also fails if:
  *
  * <ul>
  *   <li>a read throws or a call never ends (P6), unless an injected {@code Error} is the cause and

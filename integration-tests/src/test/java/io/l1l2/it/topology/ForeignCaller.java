@@ -67,9 +67,7 @@ final class ForeignCaller {
   /** Runs the page's shell block with this index, beside the script, on this caller's server. */
   String runDocumented(int block) throws IOException, InterruptedException {
     String commands =
-        read(Path.of("../docs/fleet.md"))
-            .split("```sh\n", -1)[block + 1]
-            .split("```", -1)[0];
+        read(Path.of("../docs/fleet.md")).split("```sh\n", -1)[block + 1].split("```", -1)[0];
     List<String> bash = new ArrayList<>(List.of("bash", "-ec"));
     bash.add("cli=(\"$@\"); redis-cli() { \"${cli[@]}\" \"$@\"; }\n" + commands);
     bash.add("bash");
