@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- l1l2 invalidate-v1
--- Invalidates a key, a cache or a tag of l1l2, as docs/other-languages.md describes. Arguments:
+-- Invalidates a key, a cache or a tag of l1l2, as docs/fleet.md describes. Arguments:
 --   <namespace> <your name> key <cache> <key> [<source version>]
 --   <namespace> <your name> cache <cache>
 --   <namespace> <your name> tag <tag>

@@ -10,6 +10,8 @@ import java.util.stream.IntStream;
 /**
  * The keys in shard 0 that nodes share lines in: the roster, and the switches. The roster is split
  * over several keys, since a node rewrites the whole of its key.
+ *
+ * <p>They are plain strings, because the documented ACL grants no other type that could hold them.
  */
 public final class Noticeboard {
   static final Script FLEET =

@@ -20,6 +20,9 @@ import java.util.function.UnaryOperator;
 /**
  * What the roster costs Redis, and how long {@code awaitEverywhere} takes. Two fleets run at once,
  * each on its own Redis and one without the roster, so whatever else the machine does affects both.
+ *
+ * <p>A wait is timed from the acknowledgement until all nodes have confirmed. They share one JVM,
+ * so they take turns on its cores where a real fleet would answer at once.
  */
 final class FleetTrial {
   private static final int NODES = 50;

@@ -18,8 +18,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Measures the figures in docs/sizing.md. {@code scripts/sizing} runs each trial in a JVM of its
+ * Measures the figures in docs/redis.md. {@code scripts/sizing} runs each trial in a JVM of its
  * own, because what an earlier trial leaves is freed late and would count in the next baseline.
+ *
+ * <p>L1's memory is the growth of the heap after a full collection, with the keys and values, and
+ * L2's is the growth of {@code used_memory}. CPU is the growth of the masters' {@code
+ * used_cpu_user} and {@code used_cpu_sys}, less that of the same servers with no node.
  */
 public final class Sizing {
   private static final int BATCH = 1000;

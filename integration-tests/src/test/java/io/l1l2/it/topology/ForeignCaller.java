@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A program in another language: {@code redis-cli} with the script of docs/other-languages.md. */
+/** A program in another language: {@code redis-cli} with the script of docs/fleet.md. */
 final class ForeignCaller {
   static final Path SCRIPT = Path.of("../other-languages/invalidate-v1.lua");
   static final String NAME = "billing";
@@ -67,9 +67,7 @@ final class ForeignCaller {
   /** Runs the page's shell block with this index, beside the script, on this caller's server. */
   String runDocumented(int block) throws IOException, InterruptedException {
     String commands =
-        read(Path.of("../docs/other-languages.md"))
-            .split("```sh\n", -1)[block + 1]
-            .split("```", -1)[0];
+        read(Path.of("../docs/fleet.md")).split("```sh\n", -1)[block + 1].split("```", -1)[0];
     List<String> bash = new ArrayList<>(List.of("bash", "-ec"));
     bash.add("cli=(\"$@\"); redis-cli() { \"${cli[@]}\" \"$@\"; }\n" + commands);
     bash.add("bash");

@@ -36,7 +36,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.redisson.config.Config;
 
-/** The script of docs/other-languages.md, from {@code redis-cli}. {@link ClusterTest} has more. */
+/** The script of docs/fleet.md, from {@code redis-cli}. {@link ClusterTest} has more. */
 class OtherLanguagesTest {
   static final List<String> ODD_KEYS =
       List.of(
