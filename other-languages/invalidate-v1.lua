@@ -156,6 +156,7 @@ local VALUE = '^V(%w+) (%d+) ()([^:]*:)'
 local CLAIM = '%f[%w_]([%w_]+) (%d%d%d%d%d%d%d%d%d%d%d%d%d%x*:?w?)\n'
 local VALUE_META = 13
 local UNDERSCORE = 95
+local CROWD = 5
 local function digits(millis)
   return string.format('%013d', millis)
 end
@@ -212,8 +213,31 @@ local function valuesIn(entry)
   end
   return values
 end
+local readAhead = {}
+local function readClaimsAhead()
+  local items = ARGV[5]
+  if #items < 2 * CROWD then
+    return false
+  end
+  local keys, count, k, byte = {}, 0, 2, string.byte
+  for at = 1, #items, 2 do
+    local keyCount = byte(items, at)
+    if keyCount == 2 then
+      count = count + 1
+      keys[count] = KEYS[k + 2]
+    end
+    k = k + keyCount % 128
+  end
+  for i, text in ipairs(count > 0 and redis.call('MGET', unpack(keys)) or {}) do
+    readAhead[keys[i]] = text
+  end
+  return true
+end
 local function claimsAt(key)
-  local text, claims = inspect('GET', key), {}
+  local text, claims = readAhead[key], {}
+  if text == nil then
+    text = inspect('GET', key)
+  end
   if text then
     local unread = #text
     for name, claim in string.gmatch(text, CLAIM) do
@@ -225,6 +249,7 @@ local function claimsAt(key)
   return claims, text
 end
 local function saveClaims(key, claims)
+  readAhead[key] = nil
   local text, longest = '', nil
   for name, claim in next, claims do
     text = text .. name .. ' ' .. claim .. '\n'
@@ -302,6 +327,8 @@ local function wake(lease, subject)
   end
 end
 local ENTRY = 101
+local crowded = readClaimsAhead()
+local doomed = {}
 local function invalidateAndClaim(common, k, a, argCount)
   local key = KEYS[k + 2]
   local lagMillis, floorMillis, role, leaseName, leaseMillis = unpack(common)
@@ -334,7 +361,12 @@ return serve(function(common, k, a, argCount)
   if argCount > 1 then
     return invalidateAndClaim(common, k, a, argCount)
   elseif string.byte(subject) == ENTRY then
-    invalidate(k, subject)
+    if crowded and readAhead[KEYS[k + 2]] == false then
+      doomed[#doomed + 1] = KEYS[k + 1]
+      changed(subject)
+    else
+      invalidate(k, subject)
+    end
     return '+'
   elseif subject == '*' then
     retire({})
@@ -344,6 +376,10 @@ return serve(function(common, k, a, argCount)
   end
   forgetGenerations()
   return '+'
+end, function()
+  if #doomed > 0 then
+    redis.call('DEL', unpack(doomed))
+  end
 end)
 end
 local MAX_BYTES = 1024

@@ -24,7 +24,7 @@ import org.redisson.client.WriteRedisConnectionException;
  * all of them have been told, and {@link #recover} picks up from the list.
  */
 final class Batcher {
-  private static final int FULL_ENOUGH = Integer.getInteger("x.full", 24);
+  private static final int FULL_ENOUGH = 24;
   private static final int HOLDS_PER_TIMEOUT = 50;
 
   /** An alarm that rings this late shows that the process was paused. */

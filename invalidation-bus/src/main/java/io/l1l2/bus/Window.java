@@ -14,7 +14,7 @@ final class Window {
   private static final int MOST = 64 * FULL_TRIP;
 
   /** A further small trip may be under way for each so much of a round trip's least time. */
-  private static final long NANOS_PER_SMALL_TRIP = Long.getLong("x.per", 125_000);
+  private static final long NANOS_PER_SMALL_TRIP = 125_000;
 
   private static final int MOST_SMALL_TRIPS = 8;
 

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.l1l2.it.Rig.TestNode;
 import io.l1l2.testkit.Gate;
 import io.l1l2.testkit.Interception;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -107,5 +109,26 @@ class NoStaleFillTest extends Scenario {
     reply.release();
     assertThat(read.get()).isEqualTo(OLD);
     assertThat(b.get()).isEqualTo(NEW);
+  }
+
+  @Test
+  void aCrowdOfInvalidationsTakesFewCommandsAndStillRevokesALease() throws Exception {
+    Member writer = member();
+    Member loader = member();
+    List<String> crowd = new ArrayList<>(keys(200));
+    crowd.forEach(key -> writer.cache().put(key, OLD));
+    crowd.add(100, KEY);
+    deafen(loader.node());
+    holdHeartbeat(writer.node());
+    PausedLoad load = pauseLoad(loader);
+    rig.redis().resetStats();
+
+    assertThat(writer.cache().invalidateAll(crowd).isAcknowledged()).isTrue();
+
+    assertThat(rig.redis().commandStats().values().stream().mapToLong(Long::longValue).sum())
+        .isLessThan(50);
+    assertThat(load.resume()).isEqualTo(OLD);
+    awaitRefusedFill(loader);
+    assertThat(redisKeys("e:*")).isEmpty();
   }
 }

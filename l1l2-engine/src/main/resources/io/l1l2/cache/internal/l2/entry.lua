@@ -23,6 +23,7 @@ local VALUE = '^V(%w+) (%d+) ()([^:]*:)'
 local CLAIM = '%f[%w_]([%w_]+) (%d%d%d%d%d%d%d%d%d%d%d%d%d%x*:?w?)\n'
 local VALUE_META = 13
 local UNDERSCORE = 95
+local CROWD = 5
 
 local function digits(millis)
   return string.format('%013d', millis)
@@ -95,9 +96,37 @@ local function valuesIn(entry)
   return values
 end
 
+-- The text of the claims that have been read ahead and not saved since, or false for none.
+local readAhead = {}
+
+-- Reads the claims of all requests with one command, if they are a crowd, and tells whether they are.
+-- A crowd saves commands at the price of not counting the keys of other types that it replaces.
+local function readClaimsAhead()
+  local items = ARGV[5]
+  if #items < 2 * CROWD then
+    return false
+  end
+  local keys, count, k, byte = {}, 0, 2, string.byte
+  for at = 1, #items, 2 do
+    local keyCount = byte(items, at)
+    if keyCount == 2 then
+      count = count + 1
+      keys[count] = KEYS[k + 2]
+    end
+    k = k + keyCount % 128
+  end
+  for i, text in ipairs(count > 0 and redis.call('MGET', unpack(keys)) or {}) do
+    readAhead[keys[i]] = text
+  end
+  return true
+end
+
 -- The unexpired claims in a key by name, and whether the key exists.
 local function claimsAt(key)
-  local text, claims = inspect('GET', key), {}
+  local text, claims = readAhead[key], {}
+  if text == nil then
+    text = inspect('GET', key)
+  end
   if text then
     local unread = #text
     for name, claim in string.gmatch(text, CLAIM) do
@@ -110,6 +139,7 @@ local function claimsAt(key)
 end
 
 local function saveClaims(key, claims)
+  readAhead[key] = nil
   local text, longest = '', nil
   for name, claim in next, claims do
     text = text .. name .. ' ' .. claim .. '\n'

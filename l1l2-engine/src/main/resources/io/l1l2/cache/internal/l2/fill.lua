@@ -33,6 +33,8 @@ local function merge(key, text, generations, subject)
   redis.call('SET', key, text, 'PXAT', digits(expiry))
 end
 
+readClaimsAhead()
+
 return serve(function(common, k, a, argCount)
   local text, subject, version = ARGV[a + 1], ARGV[a + 2], argCount > 2 and ARGV[a + 3]
   local claims = claimsAt(KEYS[k + 2])

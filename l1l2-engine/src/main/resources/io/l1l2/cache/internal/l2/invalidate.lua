@@ -12,6 +12,10 @@
 -- Reply: a granted lease if the caller may now store its value; otherwise "+".
 
 local ENTRY = 101
+local crowded = readClaimsAhead()
+
+-- The entries that one command will delete at the end. Nothing here reads or stores one before that.
+local doomed = {}
 
 local function invalidateAndClaim(common, k, a, argCount)
   local key = KEYS[k + 2]
@@ -48,7 +52,12 @@ return serve(function(common, k, a, argCount)
   if argCount > 1 then
     return invalidateAndClaim(common, k, a, argCount)
   elseif string.byte(subject) == ENTRY then
-    invalidate(k, subject)
+    if crowded and readAhead[KEYS[k + 2]] == false then
+      doomed[#doomed + 1] = KEYS[k + 1]
+      changed(subject)
+    else
+      invalidate(k, subject)
+    end
     return '+'
   elseif subject == '*' then
     retire({})
@@ -58,4 +67,8 @@ return serve(function(common, k, a, argCount)
   end
   forgetGenerations()
   return '+'
+end, function()
+  if #doomed > 0 then
+    redis.call('DEL', unpack(doomed))
+  end
 end)

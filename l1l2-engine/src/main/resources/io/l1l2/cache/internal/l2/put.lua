@@ -11,6 +11,7 @@
 -- Reply: "S" and the version token if stored; a granted lease; or "+" if it may not be stored.
 
 local WINDOW = 64
+local crowded = readClaimsAhead()
 
 -- What the records after `unscanned` say: when each entry last changed, and when anything wider did.
 local unscanned, changedAt, clearedAt = nil, {}, 0
@@ -51,7 +52,9 @@ end
 local function store(common, key, schema, expiry, body)
   local token, expiryText = mint(), digits(expiry)
   local label = expiryText .. token .. generationsOf(common, expiry).tokens
-  inspect('STRLEN', key) -- Counts foreign data, which SET would replace unseen.
+  if not crowded then
+    inspect('STRLEN', key) -- Counts foreign data, which SET would replace unseen.
+  end
   redis.call('SET', key, string.format('V%s %d %s', schema, #label + #body, label) .. body, 'PXAT', expiryText)
   return 'S' .. token
 end

@@ -21,6 +21,8 @@ local function withheld(common, size)
   end
 end
 
+readClaimsAhead()
+
 return serve(function(common, k, a, argCount)
   local schema, kind, key = common[1], common[2], KEYS[k + 2]
   -- Where one entry was too large, more are likely, and reading them would cost Redis a copy.
