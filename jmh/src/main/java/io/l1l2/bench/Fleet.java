@@ -113,7 +113,9 @@ public abstract class Fleet extends Metered {
   }
 
   protected void fill(CacheNode node, List<Object> keys) {
-    int batch = Math.max(1, FILL_BATCH_BYTES / valueBytes);
+    // Hazelcast splits each batch among its 271 partitions.
+    int bytes = FILL_BATCH_BYTES * (contender == Contender.HAZELCAST ? 50 : 1);
+    int batch = Math.max(1, bytes / valueBytes);
     for (int from = 0; from < keys.size(); from += batch) {
       node.fill(keys.subList(from, Math.min(keys.size(), from + batch)));
     }

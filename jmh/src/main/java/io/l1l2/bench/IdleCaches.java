@@ -58,7 +58,7 @@ public class IdleCaches extends Fleet {
   private static Case idle(String label, boolean meters) {
     return new Case(label, IdleCaches.class)
         .with("meters", meters)
-        .pace(new Pace(2, 5, 5_000)) // An iteration spans one round of sweeping.
+        .pace(new Pace(4, 8, 5_000)) // An iteration spans one round of sweeping.
         .measuresHeap()
         .headline(CPU)
         .run(new Entrant("l1l2", Role.OURS, "rest", Map.of()))

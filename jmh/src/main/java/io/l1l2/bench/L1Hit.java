@@ -10,6 +10,7 @@ import static io.l1l2.bench.contender.Contender.REDISSON_LFU;
 import static io.l1l2.bench.contender.Contender.REDISSON_LRU;
 import static io.l1l2.bench.contender.Contender.REDISSON_UNBOUNDED;
 
+import java.time.Duration;
 import io.l1l2.bench.contender.CacheNode;
 import io.l1l2.bench.contender.KeyType;
 import io.l1l2.bench.contender.Product;
@@ -74,6 +75,9 @@ public class L1Hit extends Fleet {
 
   private static final int BATCH = 100;
 
+  /** Longer than {@code localTtl}, so that it includes renewals. */
+  private static final Duration WARM_UP_ALONE = Duration.ofSeconds(7);
+
   @Param("10000")
   public int entries;
 
@@ -122,6 +126,19 @@ public class L1Hit extends Fleet {
       }
     }
     System.gc(); // A service's entries are in the old generation.
+    if (threads() > Runtime.getRuntime().availableProcessors()) {
+      warmUpAlone();
+    }
+  }
+
+  /** Beside many busy threads, the JIT compiler may need longer than the whole benchmark. */
+  private void warmUpAlone() {
+    long end = System.nanoTime() + WARM_UP_ALONE.toNanos();
+    while (end - System.nanoTime() > 0) {
+      for (Object key : keys) {
+        check(node.get(key) != null, "A read found nothing");
+      }
+    }
   }
 
   @Override
