@@ -10,7 +10,6 @@ import static io.l1l2.bench.contender.Contender.REDISSON_LFU;
 import static io.l1l2.bench.contender.Contender.REDISSON_LRU;
 import static io.l1l2.bench.contender.Contender.REDISSON_UNBOUNDED;
 
-import java.time.Duration;
 import io.l1l2.bench.contender.CacheNode;
 import io.l1l2.bench.contender.KeyType;
 import io.l1l2.bench.contender.Product;
@@ -19,6 +18,7 @@ import io.l1l2.bench.suite.Case;
 import io.l1l2.bench.suite.Group;
 import io.l1l2.bench.suite.Pace;
 import io.l1l2.bench.suite.Target;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashSet;

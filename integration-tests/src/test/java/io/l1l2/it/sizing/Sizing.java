@@ -147,6 +147,7 @@ public final class Sizing {
 
   static TieredCachesBuilder builder(RedisTopology redis) {
     return TieredCaches.builder()
+        .localMaximumBytes(Long.MAX_VALUE)
         .redis(redis.uri())
         .namespace("sizing")
         .redisTimeout(Duration.ofMinutes(1))
