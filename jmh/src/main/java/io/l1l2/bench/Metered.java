@@ -18,6 +18,9 @@ import org.openjdk.jmh.runner.IterationType;
 /**
  * The life cycle of a benchmark. It reports what the whole JVM allocates per operation, leaving out
  * the work between iterations, and has each measured iteration verified.
+ *
+ * <p>JMH's idle threads spin through a shared set-up or tear-down, so work that needs the processor
+ * there belongs in a per-thread one.
  */
 @State(Scope.Benchmark)
 @Warmup(iterations = 5, time = 1)

@@ -44,7 +44,10 @@ public final class Case {
     copy.entrants.addAll(entrants);
     copy.targets.addAll(targets);
     copy.headline = headline;
-    return copy.threads(threads).pace(pace).with("delayed", true).skipInQuickMode();
+    // Its threads mostly wait, which leaves the compiler its time and steadies the figures.
+    var shorter =
+        new Pace(pace.warmUps() * 2 / 3, Math.max(4, pace.measurements() * 2 / 3), pace.millis());
+    return copy.threads(threads).pace(shorter).with("delayed", true).skipInQuickMode();
   }
 
   /** Sets a {@code @Param} for all entrants. */

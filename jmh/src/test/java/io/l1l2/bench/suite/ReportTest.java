@@ -27,7 +27,7 @@ class ReportTest {
     reads.expect(Target.timesBestPeer(4), Target.timesBestPeer(10));
 
     assertThat(tables(100, 2_000, 500))
-        .contains("| l1l2 | 100 ± 1 ns/op | 5x |", "| 2,000 ± 20 ns/op | 0.25x |")
+        .contains("| l1l2 | 100 ± 1 ns/op | 5 ± 0.071x |", "| 2,000 ± 20 ns/op | 0.25x |")
         .contains("| at least 4x the best peer | 5 ± 0.071x | met |")
         .contains("| at least 10x the best peer | 5 ± 0.071x | **missed** |");
   }
