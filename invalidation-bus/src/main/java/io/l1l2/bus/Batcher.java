@@ -43,6 +43,10 @@ final class Batcher {
   private final Alarm alarm;
   private final List<Trip> trips = new ArrayList<>();
   private int recentSize;
+
+  /** How many trips have landed and are telling their callers, many of whom will ask again. */
+  private int answering;
+
   private long lastDeparture;
   private long lastCountedFailure;
   private volatile boolean closed;
@@ -158,7 +162,7 @@ final class Batcher {
 
   /** A trip may overlap others, unless it would be smaller than the recent ones. */
   private boolean isWorthATrip(int weight) {
-    return window.trips() == 0
+    return (window.trips() == 0 && answering == 0)
         || weight == Window.FULL_TRIP
         || (window.trips() < window.smallTrips()
             && backlog.size() >= Math.min(recentSize - 1, FULL_ENOUGH * 2 / window.smallTrips()));
@@ -198,6 +202,7 @@ final class Batcher {
 
   private void land(Trip trip, List<Reply> replies) {
     boolean inTime = false;
+    boolean counted = false;
     try {
       long now = clock.real();
       boolean asked = replies.get(0) != Reply.NOT_ASKED;
@@ -208,6 +213,8 @@ final class Batcher {
           boolean othersWait = backlog.nextWeight(now) == Window.FULL_TRIP;
           window.adapt(trip.weight, now - trip.startedAt, trip.usual, othersWait);
         }
+        counted = asked && replies.size() > 1;
+        answering += counted ? 1 : 0;
         next = asked ? board(now) : null;
       }
       send(next);
@@ -228,7 +235,18 @@ final class Batcher {
     } catch (Throwable error) {
       trip.stranded |= inTime;
       failures.report(error);
+    } finally {
+      if (counted) {
+        doneAnswering();
+      }
     }
+  }
+
+  private void doneAnswering() {
+    synchronized (this) {
+      answering--;
+    }
+    failures.guard(() -> send(boardNow()));
   }
 
   /** Fails a trip. If Redis is silent, what queued behind it would wait in vain and fails too. */

@@ -7,6 +7,7 @@ import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.AbstractList;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledFuture;
@@ -122,6 +123,23 @@ class PassingErrorsTest {
     var unused = heartbeat.beat();
 
     assertThat(first).isCompletedExceptionally();
+    assertThat(sent).hasSize(2);
+  }
+
+  @Test
+  void callersWhoAskAgainWhileATripIsAnsweredShareTheNext() {
+    Batcher batcher = batcher(Duration.ofMinutes(1));
+    List<Request> first = List.of(request(), request(), request(), request());
+    first
+        .subList(0, 2)
+        .forEach(
+            each -> {
+              var unused = each.reply().thenRun(() -> submit(batcher));
+            });
+    batcher.submit(first);
+
+    sent.get(0).complete(Collections.nCopies(4, new Reply(new byte[0], null)));
+
     assertThat(sent).hasSize(2);
   }
 

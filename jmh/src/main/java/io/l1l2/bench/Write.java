@@ -44,7 +44,8 @@ public class Write extends Fleet {
               crowded("Cold load, 64 threads", "coldLoad"),
               crowded("Cold load, 64 threads", "coldLoad").delayed(),
               alone("Cold load, 1 thread", "coldLoad").delayed(),
-              crowded("Put, 64 threads", "put").skipInQuickMode(),
+              // The compiler takes longer over a put than over the other paths.
+              crowded("Put, 64 threads", "put").pace(new Pace(16, 8, 1_000)).skipInQuickMode(),
               crowded("Put, 64 threads", "put").delayed(),
               alone("Put, 1 thread", "put").delayed()),
           Group.of(

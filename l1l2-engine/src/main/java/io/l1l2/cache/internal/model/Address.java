@@ -28,6 +28,10 @@ public record Address(int shard, String prefix, String subject, Generations gene
 
   /** Whether the entry's subject passes the test, or that of one of its generations. */
   public boolean dependsOn(Predicate<String> test) {
-    return test.test(subject) || generations.subjects().stream().anyMatch(test);
+    boolean passes = test.test(subject);
+    for (int i = 0; !passes && i < generations.subjects().size(); i++) {
+      passes = test.test(generations.subjects().get(i));
+    }
+    return passes;
   }
 }

@@ -46,14 +46,16 @@ public final class Lifetimes<V> {
 
   /** Cuts a lifetime short, and does not let it be served stale. */
   public Lifetime briefly(Lifetime full) {
-    return of(
-        full.bornAt(), Math.min(full.nanos(), policy.localTtl().toNanos()), full.loadNanos(), true);
+    return brief(full.bornAt(), full.nanos(), full.loadNanos());
+  }
+
+  private Lifetime brief(long bornAt, long ttl, long loadNanos) {
+    return of(bornAt, Math.min(ttl, policy.localTtl().toNanos()), loadNanos, true);
   }
 
   /** The lifetime of a written value. One that may be older than another's lives only briefly. */
   public Lifetime ofWritten(long bornAt, long ttl, boolean mayBeOutdated) {
-    Lifetime full = of(bornAt, ttl, 0, false);
-    return mayBeOutdated ? briefly(full) : full;
+    return mayBeOutdated ? brief(bornAt, ttl, 0) : of(bornAt, ttl, 0, false);
   }
 
   /**

@@ -51,11 +51,12 @@ end
 
 local function store(common, key, schema, expiry, body)
   local token, expiryText = mint(), digits(expiry)
-  local label = expiryText .. token .. generationsOf(common, expiry).tokens
+  local tokens = generationsOf(common, expiry).tokens
   if not crowded then
     inspect('STRLEN', key) -- Counts foreign data, which SET would replace unseen.
   end
-  redis.call('SET', key, string.format('V%s %d %s', schema, #label + #body, label) .. body, 'PXAT', expiryText)
+  local head = string.format('V%s %d ', schema, #expiryText + #token + #tokens + #body)
+  redis.call('SET', key, head .. expiryText .. token .. tokens .. body, 'PXAT', expiryText)
   return 'S' .. token
 end
 
@@ -64,10 +65,15 @@ return serve(function(common, k, a, argCount)
   local subject, millis, body, version = unpack(ARGV, a + 1, a + argCount)
   local key, claimsKey = KEYS[k + 1], KEYS[k + 2]
   local claims, exist = claimsAt(claimsKey)
-  if isOutdated(claims, version) then
+  if version and isOutdated(claims, version) then
     return '+'
   end
-  local overtaken, blocked = noteChange(common, position, subject), isBeingWritten(claims)
+  local overtaken = noteChange(common, position, subject)
+  if not (exist or overtaken or version) and lagMillis == '0' then
+    changed(subject) -- The usual put has no claims before it, and leaves none.
+    return store(common, key, schema, now + millis, body)
+  end
+  local blocked = isBeingWritten(claims)
   local reply = '+'
   revoke(claims, subject)
   guard(claims, lagMillis, version, floorMillis)
