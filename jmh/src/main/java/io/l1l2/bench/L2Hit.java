@@ -142,7 +142,10 @@ public class L2Hit extends Fleet {
   @Override
   protected void start() {
     node = (CacheNode.TwoLevel) startNode(0);
-    keys = keyType.keys(0, Math.max(4 * threads(), Math.min(MOST_KEYS, MOST_BYTES / valueBytes)));
+    // A thread that rereads few keys would find them in L1 while the evicting thread is
+    // descheduled.
+    int least = threads() * (method().equals("get") ? 4 : LARGE_BATCH);
+    keys = keyType.keys(0, Math.max(least, Math.min(MOST_KEYS, MOST_BYTES / valueBytes)));
     fill(node, keys);
   }
 
