@@ -130,17 +130,14 @@ class WarmUpTest {
             .build();
     List<String> keys = Probe.keys("k", 0, count);
     cache.warmUp(keys, Integer.MAX_VALUE, step -> {}).join();
+    // A refresh gives way to any lease, also to one whose value is still on its way to Redis.
+    TieredCache<String, String> other = rig.node().define().localMaximumSize(0).build();
+    eventually().until(() -> keys.stream().allMatch(key -> other.getIfPresent(key) != null));
     long busiest = 0;
     for (int slice = 0; slice < 100; slice++) {
       node.advance(ofMinutes(1));
       long before = loads.get();
-      // In parts, so that the cap on background reads does not do the spreading.
-      for (int from = 0; from < count; from += 500) {
-        cache.getAll(keys.subList(from, from + 500));
-        if (loads.get() < count + cache.stats().refreshes()) {
-          eventually().until(() -> loads.get() >= count + cache.stats().refreshes());
-        }
-      }
+      cache.getAll(keys);
       busiest = Math.max(busiest, loads.get() - before);
     }
     System.out.printf("%d warmed keys: at most %d reloads in 1%% of ttl%n", count, busiest);
