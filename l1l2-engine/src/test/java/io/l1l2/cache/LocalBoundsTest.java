@@ -62,6 +62,19 @@ class LocalBoundsTest {
   }
 
   @Test
+  void anL1WithNoRoomHoldsOnlyWatchedKeys() {
+    TieredCache<Integer, String> cache = cache("none", 0, 0);
+    try (Watch<String> unused = cache.watch(0)) {
+      for (int key : new int[] {1, -1, 1, -1}) {
+        assertThat(cache.read(key).level()).isEqualTo(Read.Level.SOURCE);
+      }
+      assertThat(cache.read(0).level()).isEqualTo(Read.Level.L1);
+    }
+    assertThat(cache.stats().localSize()).isZero();
+    assertThat(bytes()).isZero();
+  }
+
+  @Test
   void theByteBudgetSparesTheKeysThatAreReadInACacheFarFromItsBound() {
     TieredCache<Integer, String> cache = cache("wide", 10_000_000, 100);
     IntStream.range(100, 50_000).forEach(cache::get);

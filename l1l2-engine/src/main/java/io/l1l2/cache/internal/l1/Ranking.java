@@ -27,6 +27,10 @@ final class Ranking<V> {
     this.evict = evict;
   }
 
+  boolean hasNoRoom() {
+    return bound == 0;
+  }
+
   boolean isStarted() {
     return caffeine != null;
   }

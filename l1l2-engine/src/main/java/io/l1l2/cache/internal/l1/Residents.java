@@ -87,6 +87,11 @@ final class Residents<K, V> {
 
   void put(K key, Entry<V> entry) {
     entry.key = key;
+    if (rankingOf(entry).hasNoRoom() && !isPinned.test(key) && get(key) == null) {
+      entry.retire(); // Caffeine would take it only to evict it.
+      countEviction();
+      return;
+    }
     RecentReads recent = reads;
     if (recent != null) {
       recent.welcome(entry);
