@@ -14,6 +14,8 @@
   <properties>
     <!-- Most of these tests wait for servers, so two JVMs take about half the time. -->
     <forkCount>2</forkCount>
+    <!-- The optimizing compiler would take a core from them. scripts/soak runs with it. -->
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
   </properties>
 
   <dependencies>

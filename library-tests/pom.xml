@@ -12,6 +12,8 @@
   <description>Other libraries' and languages' types, as keys and values, against real Redis.</description>
 
   <properties>
+    <!-- The daemon would outlive the build by half an hour. -->
+    <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
     <spring-boot.version>4.2.0</spring-boot.version>
     <kotlin.version>2.4.21</kotlin.version>
   </properties>
