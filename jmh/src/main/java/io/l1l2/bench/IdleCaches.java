@@ -58,7 +58,7 @@ public class IdleCaches extends Fleet {
   private static Case idle(String label, boolean meters) {
     return new Case(label, IdleCaches.class)
         .with("meters", meters)
-        .pace(new Pace(4, 8, 5_000)) // An iteration spans one round of sweeping.
+        .pace(new Pace(6, 6, 5_000)) // An iteration spans one round of sweeping.
         .measuresHeap()
         .headline(CPU)
         .run(new Entrant("l1l2", Role.OURS, "rest", Map.of()))
@@ -87,6 +87,7 @@ public class IdleCaches extends Fleet {
 
   @TearDown
   public void closeNode() {
+    check(node.caches().size() == caches, "Caches have gone"); // Not sooner: listing takes work.
     node.close();
   }
 
@@ -100,7 +101,7 @@ public class IdleCaches extends Fleet {
   protected void conclude() {
     Readings.report(CPU, 100.0 * (cpuNanos() - cpuBefore) / (System.nanoTime() - startedAt));
     Readings.report(HEAP, heapBytes / 1e6);
-    check(node.caches().size() == caches, "Caches have gone");
+
     check(node.stats().shardsDown() == 0, "The node has lost Redis");
   }
 

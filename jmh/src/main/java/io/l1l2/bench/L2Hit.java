@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
@@ -61,6 +62,13 @@ public class L2Hit extends Fleet {
                   .pace(Pace.CROWDED)
                   .run("getAll", L1L2, JETCACHE, JETCACHE_JEDIS, REDISSON)
                   .expect(Target.timesBestPeer(2)),
+              new Case("100 keys of 100 B, per key, 48 threads, L1 evicting", L2Hit.class)
+                  .with("localSize", 100)
+                  .threads(48)
+                  .pace(Pace.CROWDED)
+                  .run("getAll", L1L2, JETCACHE, JETCACHE_JEDIS, REDISSON)
+                  .expect(Target.timesBestPeer(2))
+                  .skipInQuickMode(),
               new Case("1,000 record keys, per key, 1 thread", L2Hit.class)
                   .with("keyType", KeyType.RECORD)
                   .pace(Pace.REMOTE)
@@ -85,6 +93,10 @@ public class L2Hit extends Fleet {
   private static final int LARGE_BATCH = 1_000;
   private static final int MOST_KEYS = 6_400;
   private static final int MOST_BYTES = 32 << 20;
+
+  /** With room for a few entries, every contender inserts and evicts. */
+  @Param("0")
+  public int localSize;
 
   private final LongAdder reads = new LongAdder();
   private CacheNode.TwoLevel node;
@@ -141,7 +153,7 @@ public class L2Hit extends Fleet {
 
   @Override
   protected void start() {
-    node = (CacheNode.TwoLevel) startNode(0);
+    node = (CacheNode.TwoLevel) startNode(localSize);
     // A thread that rereads few keys would find them in L1 while the evicting thread is
     // descheduled.
     int least = threads() * (method().equals("get") ? 4 : LARGE_BATCH);

@@ -69,7 +69,7 @@ public class Mix extends Fleet {
   private static Case service() {
     return new Case("4 nodes, 64 threads", Mix.class)
         .threads(64)
-        .pace(new Pace(6, 8, 1_250)) // Measures two local TTLs, or one in quick mode.
+        .pace(new Pace(18, 8, 1_250)) // Measures two local TTLs, or one in quick mode.
         .run("serve", L1L2, JETCACHE, REDISSON, SHARED_CAFFEINE)
         .expect(Target.times(0.95, Role.CONTEXT, "one Caffeine for all nodes"));
   }

@@ -17,12 +17,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
 
 /** Operations that change Redis, on one node while a second one listens. */
 @SuppressWarnings("NullAway.Init")
@@ -52,8 +54,8 @@ public class Write extends Fleet {
               "fan-out",
               "Redis's work for a write that 100 nodes hear",
               List.of(),
-              burst("One writer", 1),
-              burst("64 writers", 64)));
+              burst("One writer").with("nodes", 100).pace(new Pace(8, 6, 1_000)),
+              burst("64 writers").with("subscribers", 98).threads(64).pace(Pace.CROWDED)));
 
   private static final int LOCAL_SIZE = 10_000;
 
@@ -61,14 +63,19 @@ public class Write extends Fleet {
   @Param("2")
   public int nodes;
 
+  /** How many further nodes are stood in for by an {@link Audience}. */
+  @Param("0")
+  public int subscribers;
+
   private final AtomicLong next = new AtomicLong();
   private final LongAdder unconfirmed = new LongAdder();
   private CacheNode.TwoLevel writer;
-  private CacheNode.TwoLevel listener;
+  private List<CacheNode> listeners;
+  private Audience audience;
   private long first;
   private long stored;
   private long used;
-  private boolean stocked;
+  private boolean ready;
   private long probes;
 
   private static Case alone(String label, String method) {
@@ -79,11 +86,8 @@ public class Write extends Fleet {
         .skipInQuickMode();
   }
 
-  private static Case burst(String label, int threads) {
+  private static Case burst(String label) {
     return new Case(label, Write.class)
-        .with("nodes", 100)
-        .threads(threads)
-        .pace(new Pace(5, 6, 1_000))
         .headline(Metric.REDIS_CPU)
         .run("put", L1L2, JETCACHE, REDISSON)
         .expect(Target.timesBestPeer(2))
@@ -101,19 +105,24 @@ public class Write extends Fleet {
   @Override
   protected void start() {
     writer = (CacheNode.TwoLevel) startNode(LOCAL_SIZE);
-    for (int i = 1; i < nodes; i++) {
-      listener = (CacheNode.TwoLevel) startNode(LOCAL_SIZE);
-    }
+    listeners = Stream.generate(() -> startNode(LOCAL_SIZE)).limit(nodes - 1).toList();
+    awaitListeners(); // Only then have all subscribed.
+    audience = new Audience(spec(0).redisPort(), subscribers);
+  }
+
+  @TearDown
+  public void closeAudience() {
+    audience.close();
   }
 
   /**
    * JMH's other threads spin through a shared set-up, which would starve a fill. Here they block.
    */
   @State(Scope.Thread)
-  public static class Stocked {
+  public static class Ready {
     @Setup(Level.Iteration)
-    public void take(Write benchmark) {
-      benchmark.stockUp();
+    public void await(Write benchmark) {
+      benchmark.getReady();
     }
   }
 
@@ -122,23 +131,27 @@ public class Write extends Fleet {
     // While its breaker is open, l1l2 queues millions of writes. They say nothing of the need.
     used = next.get() - first - unconfirmed.sum();
     first = next.get();
-    stocked = false;
-    if (!method().equals("invalidate")) {
-      awaitListener();
-    }
+    ready = false;
     unconfirmed.reset();
   }
 
-  /** Redisson tells nobody about removing a key that is absent, so each key is stored first. */
-  private synchronized void stockUp() {
-    if (!stocked) {
-      long wanted = first + Math.max(LOCAL_SIZE, 3 * used);
-      fill(writer, keyType.keys(Math.max(first, stored), wanted));
-      stored = Math.max(stored, wanted);
-      awaitListener();
+  private synchronized void getReady() {
+    if (!ready) {
+      if (method().equals("invalidate")) {
+        stockUp();
+      }
+      awaitListeners();
+      var unused = audience.takeBytes();
       startMeters();
-      stocked = true;
+      ready = true;
     }
+  }
+
+  /** Redisson tells nobody about removing a key that is absent, so each key is stored first. */
+  private void stockUp() {
+    long wanted = first + Math.max(LOCAL_SIZE, 3 * used);
+    fill(writer, keyType.keys(Math.max(first, stored), wanted));
+    stored = Math.max(stored, wanted);
   }
 
   @Override
@@ -148,33 +161,39 @@ public class Write extends Fleet {
     long expectedLoads = method().equals("coldLoad") ? operations : 0;
     check(loads() == expectedLoads, loads() + " loads in " + operations + " operations");
     check(!method().equals("invalidate") || next.get() <= stored, "The stored keys ran out");
+    check(audience.takeBytes() >= operations * subscribers, "The subscribers missed writes");
     check(unconfirmed.sum() == 0, "Redis did not confirm " + unconfirmed + " writes");
   }
 
-  /** Proves that the second node hears the first, and lets it work off what it has been sent. */
-  private void awaitListener() {
+  /** Proves that the other nodes hear the first, and lets them work off what they were sent. */
+  private void awaitListeners() {
     Object key = keyType.key(- ++probes);
-    long old = listener.get(key).version();
+    listeners.forEach(listener -> listener.get(key));
+    long old = source.value().version();
     source.change();
-    await("the second node to see a change")
+    await("the other nodes to see a change")
+        .atMost(Duration.ofMinutes(1))
         .pollInSameThread()
         .pollInterval(Duration.ofMillis(2))
-        .until(() -> writer.put(key, source.value()) && listener.get(key).version() > old);
+        .until(
+            () ->
+                writer.put(key, source.value())
+                    && listeners.stream().allMatch(listener -> listener.get(key).version() > old));
   }
 
   @Benchmark
-  public void invalidate(Stocked unused) {
+  public void invalidate(Ready unused) {
     confirm(writer.invalidate(keyType.key(next.getAndIncrement())));
   }
 
   /** A read of a key that nobody has, from a source that answers at once. */
   @Benchmark
-  public Object coldLoad() {
+  public Object coldLoad(Ready unused) {
     return writer.get(keyType.key(next.getAndIncrement()));
   }
 
   @Benchmark
-  public void put() {
+  public void put(Ready unused) {
     confirm(writer.put(keyType.key(next.getAndIncrement() % LOCAL_SIZE), source.value()));
   }
 

@@ -76,6 +76,9 @@ public final class Forks {
                 "-Xmx2g",
                 "-XX:+AlwaysPreTouch",
                 "-XX:+UseG1GC",
+                // Otherwise 64 busy threads starve the compiler, and the warm-up takes a minute.
+                "-XX:ThreadPriorityPolicy=1",
+                "-XX:CompilerThreadPriority=-15",
                 "-Djmh.shutdownTimeout=1",
                 "-Dorg.jboss.logging.provider=slf4j",
                 "-D" + REDIS_PORT + "=" + redisPort,

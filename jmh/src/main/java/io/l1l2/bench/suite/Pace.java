@@ -9,7 +9,7 @@ public record Pace(int warmUps, int measurements, int millis) {
   public static final Pace REMOTE = new Pace(16, 6, 400);
 
   /** For such a path under threads that leave the compiler little of the processor. */
-  public static final Pace CROWDED = new Pace(9, 6, 1_000);
+  public static final Pace CROWDED = new Pace(14, 6, 1_000);
 
   Pace quick() {
     return new Pace((warmUps + 1) / 2, (measurements + 1) / 2, millis);
