@@ -16,7 +16,7 @@ local KEYS, ARGV, redis, string, tonumber, type, unpack = KEYS, ARGV, redis, str
 local HEAD_KEY, LOG_KEY = KEYS[1], KEYS[2]
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
-local foreign = 0
+local foreign, audience = 0, 0
 local shard = {position = '', appended = ''}
 local seed, minted = nil, 0
 local subjects, subjectBytes = {}, 0
@@ -48,7 +48,7 @@ local function append(text)
   if shard.seq % TRIM_EVERY == 0 then
     redis.call('LTRIM', LOG_KEY, '-' .. ARGV[3], '-1')
   end
-  redis.pcall('SPUBLISH', LOG_KEY, record)
+  audience = tonumber(redis.pcall('SPUBLISH', LOG_KEY, record)) or 0
   shard.appended = shard.appended .. '\0' .. record
 end
 local function appendSubjects()
@@ -121,7 +121,7 @@ local function open()
 end
 local function serve(handle, finish)
   open()
-  local reply, n, bytes = {0, now, ''}, 3, 0
+  local reply, n, bytes = {0, now, '', 0}, 4, 0
   local items, byte = ARGV[5], string.byte
   local k, a, common = 2, 5, nil
   for at = 1, #items, 2 do
@@ -149,6 +149,7 @@ local function serve(handle, finish)
     retire({}) -- The log was evicted, and from now on that would look like a trim.
   end
   reply[1], reply[3] = foreign, (shard.lost and '!' or '+') .. shard.position .. shard.appended
+  reply[4] = audience
   return reply
 end
 local GENERATION_SLACK = 1000
@@ -321,8 +322,11 @@ local function grant(common, key, claims, name, millis, sharedToken)
   end
   return 'L' .. invalidatedAt .. lease .. (floorIn(claims) or '')
 end
+local function isAwaited(lease)
+  return string.sub(lease, -1) == 'w'
+end
 local function wake(lease, subject)
-  if string.sub(lease, -1) == 'w' then
+  if isAwaited(lease) then
     notify(subject)
   end
 end

@@ -18,7 +18,8 @@ import org.redisson.client.WriteRedisConnectionException;
  * Lets concurrent requests of one kind for one shard share round trips. A request leaves at once if
  * no trip is under way. Otherwise it waits for company, because under load small trips cost more
  * than they save: until a trip lands, enough others have come, or a fiftieth of the timeout has
- * passed. Only a full {@link Window} holds it longer. Its timeout runs from when it leaves.
+ * passed. Only a full {@link Window} holds it longer. Concurrent writes to a large fleet also wait
+ * for their {@link Window#spacing}. Its timeout runs from when it leaves.
  *
  * <p>An {@link Error} may strike at any step. So a trip is listed before it has requests and until
  * all of them have been told, and {@link #recover} picks up from the list.
@@ -46,6 +47,12 @@ final class Batcher {
 
   /** How many trips have landed and are telling their callers, many of whom will ask again. */
   private int answering;
+
+  /** Whether, since the last trip left, a request has come while another had no answer yet. */
+  private boolean overlapped;
+
+  /** The same for the time before the last trip. A lone writer has nobody to wait for. */
+  private boolean expectsCompany;
 
   private long lastDeparture;
   private long lastCountedFailure;
@@ -81,6 +88,7 @@ final class Batcher {
       Trip trip;
       synchronized (this) {
         long now = clock.real();
+        overlapped |= window.trips() > 0 || !backlog.isEmpty();
         backlog.add(requests, now);
         trip = board(now);
       }
@@ -144,8 +152,8 @@ final class Batcher {
     if (weight == 0 || !window.hasRoomFor(weight)) {
       return null;
     }
-    long hold = lastDeparture + timeout / HOLDS_PER_TIMEOUT - now;
-    if (hold > 0 && !isWorthATrip(weight)) {
+    long hold = lastDeparture + holdFor(weight) - now;
+    if (hold > 0) {
       alarm.ringWithin(hold, now);
       return null;
     }
@@ -156,8 +164,19 @@ final class Batcher {
     trip.usual = window.depart(trip.weight);
     trip.underWay = true;
     lastDeparture = now;
+    expectsCompany = overlapped;
+    overlapped = false;
     recentSize = Math.max(trip.requests.size(), recentSize * 3 / 4);
     return trip;
+  }
+
+  /** How long after the last trip the next may leave, as things stand. */
+  private long holdFor(int weight) {
+    long longest = timeout / HOLDS_PER_TIMEOUT;
+    if (!isWorthATrip(weight)) {
+      return longest;
+    }
+    return expectsCompany && weight < Window.FULL_TRIP ? Math.min(window.spacing(), longest) : 0;
   }
 
   /** A trip may overlap others, unless it would be smaller than the recent ones. */
@@ -212,6 +231,7 @@ final class Batcher {
         if (inTime && asked) {
           boolean othersWait = backlog.nextWeight(now) == Window.FULL_TRIP;
           window.adapt(trip.weight, now - trip.startedAt, trip.usual, othersWait);
+          window.heardBy(replies.get(0).audience());
         }
         counted = asked && replies.size() > 1;
         answering += counted ? 1 : 0;

@@ -14,6 +14,9 @@ public interface BusListener {
   /** A script notified subscribers of a subject, without a change. */
   void notified(String subject);
 
+  /** A script sent subscribers bytes that it stored under a subject. A notice follows. */
+  default void offered(String subject, byte[] value) {}
+
   /** Changes to the shard may have been missed: nothing read from it so far can be trusted. */
   void continuityLost(int shard);
 

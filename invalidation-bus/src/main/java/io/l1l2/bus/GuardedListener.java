@@ -36,6 +36,10 @@ final class GuardedListener {
     failures.guard(() -> listener.notified(subject));
   }
 
+  void offered(String subject, byte[] value) {
+    failures.guard(() -> listener.offered(subject, value));
+  }
+
   void hintRepaired() {
     failures.guard(listener::hintRepaired);
   }

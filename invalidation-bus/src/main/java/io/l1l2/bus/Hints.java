@@ -37,6 +37,11 @@ final class Hints implements Channel {
     if (!heard) {
       heard = true;
     }
+    Offer offer = Offer.parse(message);
+    if (offer != null) {
+      listener.offered(offer.subject(), offer.value());
+      return;
+    }
     String text = new String(message, UTF_8);
     if (text.startsWith(NOTICE)) {
       listener.notified(text.substring(1));

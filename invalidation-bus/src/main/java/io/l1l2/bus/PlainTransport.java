@@ -84,7 +84,7 @@ final class PlainTransport implements Transport {
               }
               var moment =
                   new Reply.Moment(
-                      head.position(), head.generation(), sentAt, shard.serverClock.atMostNow());
+                      head.position(), head.generation(), sentAt, shard.serverClock.atMostNow(), 0);
               return replies(runs, values, moment);
             });
     return new Sent(replies, line);

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Redis's answer to one {@link Request}. */
 public final class Reply {
   /** What the replies of one round trip share. */
-  record Moment(Position head, String generation, long sentAt, long serverMillis) {}
+  record Moment(Position head, String generation, long sentAt, long serverMillis, long audience) {}
 
   /** Of a plain read that could not be made. */
   static final Reply NOT_ASKED = new Reply(new byte[0], null);
@@ -79,5 +79,10 @@ public final class Reply {
   /** The server's time when it answered, rounded down; of a plain read, that or a little later. */
   public long serverMillis() {
     return requireNonNull(moment).serverMillis();
+  }
+
+  /** How many subscribers were told of the changes that its round trip made, if it made any. */
+  long audience() {
+    return moment == null ? 0 : moment.audience();
   }
 }

@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 /** The Java side of the calling convention in {@code log.lua}: one script call for a batch. */
 final class ScriptTransport implements Transport {
   private static final int COMMON = 128;
-  private static final int FIRST_BODY = 3;
+  private static final int FIRST_BODY = 4;
 
   private final Script script;
   private final boolean withCursor;
@@ -96,7 +96,8 @@ final class ScriptTransport implements Transport {
               long serverMillis = (Long) result.get(1);
               shard.serverClock.observe(serverMillis, sentAtNanos);
               Position head = observe(shard, carried, result);
-              return replies(result, new Reply.Moment(head, "", sentAt, serverMillis));
+              long audience = (Long) result.get(3);
+              return replies(result, new Reply.Moment(head, "", sentAt, serverMillis, audience));
             });
     return new Sent(replies, line);
   }

@@ -18,6 +18,12 @@ final class Window {
 
   private static final int MOST_SMALL_TRIPS = 8;
 
+  /** From this many subscribers on, telling them costs Redis more than all else in a trip. */
+  private static final int LARGE_AUDIENCE = 16;
+
+  /** A few times what it costs Redis to write to one subscriber. */
+  private static final long SPACING_PER_SUBSCRIBER = 30_000;
+
   private final long timeout;
   private int size = LEAST;
   private int load;
@@ -28,6 +34,8 @@ final class Window {
 
   /** The least time that a trip has lately taken, which is about the distance to Redis. */
   private long leastNanos;
+
+  private long audience;
 
   Window(long timeout) {
     this.timeout = timeout;
@@ -44,6 +52,19 @@ final class Window {
    */
   int smallTrips() {
     return (int) Math.max(2, Math.min(leastNanos / NANOS_PER_SMALL_TRIP, MOST_SMALL_TRIPS));
+  }
+
+  /**
+   * How far apart concurrent writers' trips should leave. Redis tells each subscriber of a trip
+   * with one system call, however many changes it has, so a large fleet wants few and full trips.
+   */
+  long spacing() {
+    return audience < LARGE_AUDIENCE ? 0 : audience * SPACING_PER_SUBSCRIBER;
+  }
+
+  /** Learns how many subscribers the latest trip had to tell. */
+  void heardBy(long subscribers) {
+    audience = subscribers;
   }
 
   boolean hasRoomFor(int weight) {

@@ -6,7 +6,8 @@
 --       caller knows, a table of the items, then their arguments. The table has two bytes for each
 --       item: its key count and its argument count. An item is a request or, with 128 added to its
 --       key count, what the requests after it have in common.
--- Reply: how much foreign data was met, the time, the shard's state, one string per request served.
+-- Reply: how much foreign data was met, the time, the shard's state, how many nodes got its
+--        hints, and one string per request served.
 --
 -- A log is a list of records "<header>\n<subject>\n<subject>...", and the head is the last header:
 -- "<log id> <sequence> <mark> <generation> <previous mark>". Its first three words are a position.
@@ -26,7 +27,7 @@ local HEAD_KEY, LOG_KEY = KEYS[1], KEYS[2]
 
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
-local foreign = 0
+local foreign, audience = 0, 0
 local shard = {position = '', appended = ''}
 local seed, minted = nil, 0
 local subjects, subjectBytes = {}, 0
@@ -64,7 +65,7 @@ local function append(text)
     redis.call('LTRIM', LOG_KEY, '-' .. ARGV[3], '-1')
   end
   -- Without the channel right the hint fails, and the heartbeat delivers the change.
-  redis.pcall('SPUBLISH', LOG_KEY, record)
+  audience = tonumber(redis.pcall('SPUBLISH', LOG_KEY, record)) or 0
   shard.appended = shard.appended .. '\0' .. record
 end
 
@@ -160,7 +161,7 @@ end
 -- the handler has put off.
 local function serve(handle, finish)
   open()
-  local reply, n, bytes = {0, now, ''}, 3, 0
+  local reply, n, bytes = {0, now, '', 0}, 4, 0
   local items, byte = ARGV[5], string.byte
   local k, a, common = 2, 5, nil
   for at = 1, #items, 2 do
@@ -188,5 +189,6 @@ local function serve(handle, finish)
     retire({}) -- The log was evicted, and from now on that would look like a trim.
   end
   reply[1], reply[3] = foreign, (shard.lost and '!' or '+') .. shard.position .. shard.appended
+  reply[4] = audience
   return reply
 end

@@ -1,5 +1,6 @@
 package io.l1l2.bus;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +17,12 @@ public final class ChangeFuzzer {
     readOrRefuse(() -> Change.parseAll(text).forEach(change -> check(change, text)));
     assertThat(Notice.allIn(input, 0))
         .allMatch(notice -> text.contains(notice.name() + " " + notice.text()));
+    Offer offer =
+        Offer.parse(("~e::1 e:c:k\n" + new String(input, ISO_8859_1)).getBytes(ISO_8859_1));
+    assertThat(offer.subject()).isEqualTo("e:c:k");
+    assertThat(offer.value()).isEqualTo(input);
+    assertThat(Offer.parse(input) != null)
+        .isEqualTo(text.startsWith("~e::1 ") && text.contains("\n"));
     if (!text.isEmpty() && !text.contains("\nr::")) {
       Change change =
           Change.parse(POSITION + " 0123456789abcdef 0123456789abcdef\n" + text + "\nr::1 5 node");

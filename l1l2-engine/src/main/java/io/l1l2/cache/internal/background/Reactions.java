@@ -14,6 +14,7 @@ import io.l1l2.cache.internal.model.Inputs;
 import io.l1l2.cache.internal.model.Lifetimes;
 import io.l1l2.cache.internal.names.Subjects;
 import io.l1l2.cache.internal.write.Forgetter;
+import org.jspecify.annotations.Nullable;
 
 /** What one cache does about changes, about hits that need attention, and at each tick. */
 public final class Reactions<K, V> implements LocalTier.Observer<K, V>, Forgetter<K> {
@@ -105,11 +106,23 @@ public final class Reactions<K, V> implements LocalTier.Observer<K, V>, Forgette
 
   /** Another node's lease on the subject has ended. */
   public void leaseEnded(String subject) {
-    K key = local.flights().isEmpty() ? null : addresses.keyOf(subject);
-    Flight<K, V> flight = key == null ? null : local.flight(key);
+    Flight<K, V> flight = flightOf(subject);
     if (flight != null) {
       flight.wake();
     }
+  }
+
+  /** Another node has stored this value under its lease, which is about to end. */
+  public void offered(String subject, byte[] value) {
+    Flight<K, V> flight = flightOf(subject);
+    if (flight != null) {
+      flight.keepOffer(value);
+    }
+  }
+
+  private @Nullable Flight<K, V> flightOf(String subject) {
+    K key = local.flights().isEmpty() ? null : addresses.keyOf(subject);
+    return key == null ? null : local.flight(key);
   }
 
   @Override

@@ -33,6 +33,8 @@ public abstract class Flight<K, V> {
   private volatile boolean detached;
   private volatile @Nullable CompletableFuture<Void> wakeUp;
 
+  private volatile byte @Nullable [] offer;
+
   protected Flight(K key, Address address, long realTime) {
     this.key = key;
     this.address = address;
@@ -84,6 +86,15 @@ public abstract class Flight<K, V> {
     if (signal != null) {
       signal.complete(null);
     }
+  }
+
+  /** Keeps a value that another node has stored. It may or may not be the one that is awaited. */
+  public final void keepOffer(byte[] value) {
+    offer = value;
+  }
+
+  public final byte @Nullable [] offer() {
+    return offer;
   }
 
   // The next three methods are called under the key's lock.

@@ -151,6 +151,23 @@ public final class Question<V> {
   }
 
   /**
+   * After a busy reply, reads a value that was offered. Null if Redis must be asked again.
+   *
+   * <p>The reply found a lease, and Redis offers a value only if its lease held to the end. So the
+   * value with that lease's token is as current as one in the reply would have been. A derived
+   * value also needs its inputs checked, which takes a round trip anyway.
+   */
+  public Finding.@Nullable Value<V> findingIn(byte @Nullable [] offer) {
+    Reply busy = requireNonNull(reply);
+    StoredValue stored = offer == null ? null : entries.inOffer(offer, busy);
+    return stored != null
+            && !stored.isDerived()
+            && entries.decode(stored, busy, null, asker.basis()) instanceof Finding.Value<V> value
+        ? value
+        : null;
+  }
+
+  /**
    * Makes the next asking treat the value just found as a miss, so that a lease to replace it is
    * granted. Tells whether this is the first such attempt.
    */

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the scripts' replies, each of which starts with a letter that tells its kind. */
 final class Replies {
+  private static final int SETBACK_AT = 1 + Wire.TOKEN;
   private static final int TOKEN_AT = 1 + Wire.TIME;
   private static final int GENERATIONS_AT = TOKEN_AT + Wire.TOKEN;
 
@@ -23,9 +24,14 @@ final class Replies {
     return reply.body()[0] == 'B';
   }
 
+  /** Of a busy reply: the lease's token, which its value will have too. */
+  static String awaitedToken(Reply reply) {
+    return Wire.text(reply.body(), 1, Wire.TOKEN);
+  }
+
   /** Of a busy reply: what names the last lease that ended with nothing stored, or empty. */
   static String setback(Reply reply) {
-    return Wire.text(reply.body(), 1, reply.body().length - 1);
+    return Wire.text(reply.body(), SETBACK_AT, reply.body().length - SETBACK_AT);
   }
 
   /** Of a busy reply: that lease's load failed. */

@@ -54,6 +54,12 @@ final class StoredEntries<V> {
         : StoredValue.find(reply.body(), schema);
   }
 
+  /** The value in an offer, if it was stored under the lease that the busy reply names. */
+  @Nullable StoredValue inOffer(byte[] offer, Reply busy) {
+    StoredValue stored = StoredValue.find(offer, schema);
+    return stored != null && stored.token().equals(Replies.awaitedToken(busy)) ? stored : null;
+  }
+
   /** The value that a plain read found, if it has neither expired nor been cleared. */
   @Nullable StoredValue inPlainRead(Reply reply) {
     StoredValue stored = StoredValue.find(reply.body(), schema);

@@ -53,11 +53,12 @@ final class ChangeRouter implements BusListener {
 
   @Override
   public void notified(String subject) {
-    if (Subjects.kind(subject) == Subjects.ENTRY) {
-      inCacheOf(subject, cache -> cache.leaseEnded(subject));
-    } else {
-      foreignData(1);
-    }
+    inCacheOfEntry(subject, cache -> cache.leaseEnded(subject));
+  }
+
+  @Override
+  public void offered(String subject, byte[] value) {
+    inCacheOfEntry(subject, cache -> cache.offered(subject, value));
   }
 
   @Override
@@ -97,6 +98,14 @@ final class ChangeRouter implements BusListener {
   @Override
   public void roundTrip(String script, long nanos, boolean succeeded) {
     counters.roundTrip(script, nanos, succeeded);
+  }
+
+  private void inCacheOfEntry(String subject, Consumer<Reactions<?, ?>> reaction) {
+    if (Subjects.kind(subject) == Subjects.ENTRY) {
+      inCacheOf(subject, reaction);
+    } else {
+      foreignData(1);
+    }
   }
 
   private void inCacheOf(String subject, Consumer<Reactions<?, ?>> reaction) {

@@ -268,6 +268,11 @@ public final class FlightDriver<K, V> {
         // The callers of a detached flight start again, and so join the key's newest one.
         if (each.flight.isDetached() || caller.isOver()) {
           landing.abandoned(each.flight);
+          continue;
+        }
+        Finding.Value<V> offered = each.question.findingIn(each.flight.offer());
+        if (offered != null && isYoungEnough(offered.entry())) {
+          landing.foundInRedis(each.flight, offered);
         } else {
           waiting.add(each);
         }

@@ -226,9 +226,13 @@ local function grant(common, key, claims, name, millis, sharedToken)
   return 'L' .. invalidatedAt .. lease .. (floorIn(claims) or '')
 end
 
+local function isAwaited(lease)
+  return string.sub(lease, -1) == 'w'
+end
+
 -- Wakes the nodes that wait for a lease which has just been removed.
 local function wake(lease, subject)
-  if string.sub(lease, -1) == 'w' then
+  if isAwaited(lease) then
     notify(subject)
   end
 end

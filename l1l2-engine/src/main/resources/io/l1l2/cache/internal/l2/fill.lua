@@ -8,6 +8,18 @@
 -- it has one. The value's label is the lease's, but for the expiry.
 -- Reply: "+" if stored, "-" if refused.
 
+-- How many bytes of values one run may offer. They go to every node, whether it waits or not.
+local roomForOffers = 4096
+
+-- Sends a stored value to the nodes that wait for it, which spares each a read. To nodes of 0.1.0
+-- that is a notice about a cache which they do not have.
+local function offer(lease, subject, text)
+  if isAwaited(lease) and #text <= roomForOffers then
+    roomForOffers = roomForOffers - #text
+    notify('e::1 ' .. subject .. '\n' .. text)
+  end
+end
+
 local function payloadOf(entry, value)
   return string.sub(entry, value.bodyAt + VALUE_META, value.last)
 end
@@ -52,6 +64,7 @@ return serve(function(common, k, a, argCount)
     end
     guard(claims, '0', version, common[2])
     claims[setbackOf(common[1])] = nil
+    offer(lease, subject, text)
   end
   claims[common[1]] = nil
   saveClaims(KEYS[k + 2], claims)

@@ -6,8 +6,8 @@
 -- how many bytes of entries the whole reply has room for.
 -- Request, if the caller has a version: its token, and "r" to replace it or "u" if it is usable.
 -- Reply: the entry, which starts with "V"; "U", the value's label and its metadata, if the caller
--- has that version; a granted claim; "B" if somebody else has the lease, and the latest setback
--- without its expiry; "M" for a miss with no claim;
+-- has that version; a granted claim; "B" if somebody else has the lease, its token, and the latest
+-- setback without its expiry; "M" for a miss with no claim;
 -- "H" and the entry's size if there is no room for it, so that the caller asks among large requests.
 
 local sent, full = 0, false
@@ -50,11 +50,11 @@ return serve(function(common, k, a, argCount)
   local held = claims[name]
   held = held and isUnder(held, generationsOf(common)) and held
   if held and kind == 'l' then
-    if string.sub(held, -1) ~= 'w' then
+    if not isAwaited(held) then
       claims[name] = held .. 'w'
       saveClaims(key, claims)
     end
-    return 'B' .. string.sub(claims[setbackOf(name)] or '', 14)
+    return 'B' .. tokenOf(held) .. string.sub(claims[setbackOf(name)] or '', 14)
   end
   return grant(common, key, claims, name, common[3], held and tokenOf(held))
 end)
