@@ -48,11 +48,11 @@ final class Batcher {
   /** How many trips have landed and are telling their callers, many of whom will ask again. */
   private int answering;
 
-  /** Whether, since the last trip left, a request has come while another had no answer yet. */
-  private boolean overlapped;
+  /** The most requests that were open at once since the last trip left; zero for a lone caller. */
+  private int overlap;
 
-  /** The same for the time before the last trip. A lone writer has nobody to wait for. */
-  private boolean expectsCompany;
+  /** The same for the time before the last trip, whose callers are likely to come back. */
+  private int expected;
 
   private long lastDeparture;
   private long lastCountedFailure;
@@ -77,6 +77,7 @@ final class Batcher {
     window = new Window(timeout);
     alarm = new Alarm(timer, at -> failures.guard(() -> ring(at)));
     lastCountedFailure = clock.real();
+    lastDeparture = lastCountedFailure - timeout;
   }
 
   void submit(List<Request> requests) {
@@ -88,7 +89,8 @@ final class Batcher {
       Trip trip;
       synchronized (this) {
         long now = clock.real();
-        overlapped |= window.trips() > 0 || !backlog.isEmpty();
+        int open = window.load() + backlog.size();
+        overlap = open == 0 ? overlap : Math.max(overlap, open + requests.size());
         backlog.add(requests, now);
         trip = board(now);
       }
@@ -152,7 +154,7 @@ final class Batcher {
     if (weight == 0 || !window.hasRoomFor(weight)) {
       return null;
     }
-    long hold = lastDeparture + holdFor(weight) - now;
+    long hold = holdFor(weight) - Math.max(0, now - lastDeparture); // `now` may predate the lock.
     if (hold > 0) {
       alarm.ringWithin(hold, now);
       return null;
@@ -164,8 +166,8 @@ final class Batcher {
     trip.usual = window.depart(trip.weight);
     trip.underWay = true;
     lastDeparture = now;
-    expectsCompany = overlapped;
-    overlapped = false;
+    expected = overlap;
+    overlap = 0;
     recentSize = Math.max(trip.requests.size(), recentSize * 3 / 4);
     return trip;
   }
@@ -176,7 +178,8 @@ final class Batcher {
     if (!isWorthATrip(weight)) {
       return longest;
     }
-    return expectsCompany && weight < Window.FULL_TRIP ? Math.min(window.spacing(), longest) : 0;
+    boolean expectsMore = backlog.size() < expected && weight < Window.FULL_TRIP;
+    return expectsMore ? Math.min(window.spacing(), longest) : 0;
   }
 
   /** A trip may overlap others, unless it would be smaller than the recent ones. */

@@ -41,6 +41,10 @@ final class Window {
     this.timeout = timeout;
   }
 
+  int load() {
+    return load;
+  }
+
   int trips() {
     return trips;
   }
@@ -55,8 +59,9 @@ final class Window {
   }
 
   /**
-   * How far apart concurrent writers' trips should leave. Redis tells each subscriber of a trip
-   * with one system call, however many changes it has, so a large fleet wants few and full trips.
+   * How long after a trip the next may wait for the rest of its writers. Redis tells each
+   * subscriber of a trip with one system call, however many changes it has, so a large fleet wants
+   * few and full trips.
    */
   long spacing() {
     return audience < LARGE_AUDIENCE ? 0 : audience * SPACING_PER_SUBSCRIBER;

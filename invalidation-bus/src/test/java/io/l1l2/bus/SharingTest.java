@@ -32,13 +32,13 @@ class SharingTest extends BatcherRig {
   }
 
   @Test
-  void concurrentWritesToALargeFleetWaitUntilATripIsFull() {
+  void concurrentWritesToALargeFleetWaitUntilAllHaveComeAgain() {
     overlapTwoWrites(HUGE_FLEET);
 
     submit(batcher);
     assertThat(sent).hasSize(2);
 
-    batcher.submit(requests(Window.FULL_TRIP - 1));
+    submit(batcher);
     assertThat(sent).hasSize(3);
   }
 

@@ -25,12 +25,7 @@ class OffersTest extends Scenario {
     Waiter waiter = new Waiter();
     waiter.node.proxy().holdRequest(Command.script("read"));
 
-    int offers =
-        offersDuring(
-            () -> {
-              load.gate().open();
-              awaitStored(KEY);
-            });
+    int offers = offersDuring(() -> store(load));
     waiter.hearAll();
 
     assertThat(offers).isOne();
@@ -61,6 +56,37 @@ class OffersTest extends Scenario {
     assertThat(waiter.read.get()).isEqualTo(NEW);
   }
 
+  @Test
+  void anOfferThatARefreshHasReplacedIsNotTaken() throws Exception {
+    Member loader = member();
+    PausedLoad load = pauseLoad(loader);
+    Waiter waiter = new Waiter();
+    store(load);
+    load.read().get();
+
+    rig.source.set(KEY, NEW);
+    loader.node().advance(Duration.ofSeconds(2));
+    assertThat(loader.cache().maxAge(Duration.ofSeconds(1)).get(KEY)).isEqualTo(NEW);
+    eventually().until(() -> rig.redis().text("GET", only("e:*")).contains(NEW));
+    waiter.hearAll();
+
+    assertThat(waiter.finish()).isEqualTo(NEW);
+  }
+
+  @Test
+  void anOfferThatHasExpiredMeanwhileIsNotTaken() throws Exception {
+    PausedLoad load = pauseLoad(member());
+    Waiter waiter = new Waiter();
+    store(load);
+    waiter.hearAll();
+
+    waiter.node.advance(Duration.ofHours(1));
+    rig.redis().call("DEL", only("e:*")); // As its expiry would.
+    rig.source.set(KEY, NEW);
+
+    assertThat(waiter.finish()).isEqualTo(NEW);
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"INVALIDATE", "CLEAR", "TAG"})
   void aLoadThatWasOvertakenIsNotOffered(Write write) throws Exception {
@@ -86,13 +112,7 @@ class OffersTest extends Scenario {
     PausedLoad load = pauseLoad(member());
     Waiter waiter = new Waiter();
 
-    assertThat(
-            offersDuring(
-                () -> {
-                  load.gate().open();
-                  awaitStored(KEY);
-                }))
-        .isZero();
+    assertThat(offersDuring(() -> store(load))).isZero();
     assertThat(waiter.finish()).isEqualTo(large);
   }
 
@@ -125,6 +145,11 @@ class OffersTest extends Scenario {
       eventually().until(read::isDone);
       return read.get();
     }
+  }
+
+  private void store(PausedLoad load) {
+    load.gate().open();
+    awaitStored(KEY);
   }
 
   private int offersDuring(Runnable action) {

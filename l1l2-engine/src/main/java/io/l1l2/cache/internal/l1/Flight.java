@@ -31,6 +31,7 @@ public abstract class Flight<K, V> {
   private volatile @Nullable Basis basis;
 
   private volatile boolean detached;
+  private volatile boolean refreshed;
   private volatile @Nullable CompletableFuture<Void> wakeUp;
 
   private volatile byte @Nullable [] offer;
@@ -93,8 +94,13 @@ public abstract class Flight<K, V> {
     offer = value;
   }
 
+  /** Null once the key has been refreshed, since a refresh detaches no flight. */
   public final byte @Nullable [] offer() {
-    return offer;
+    return refreshed ? null : offer;
+  }
+
+  final void markRefreshed() {
+    refreshed = true;
   }
 
   // The next three methods are called under the key's lock.

@@ -270,6 +270,10 @@ public final class LocalTier<K, V> {
   /** A refresh altered the key's value. Nothing was invalidated, so readers need not wait. */
   public void refreshed(K key, long seq) {
     changes.add(key);
+    Flight<K, V> flight = flights.get(key);
+    if (flight != null) {
+      flight.markRefreshed();
+    }
     Entry<V> entry = residents.get(key);
     if (entry != null && entry.seq() < seq) {
       entry.supersede(freshness);

@@ -271,7 +271,10 @@ public final class FlightDriver<K, V> {
           continue;
         }
         Finding.Value<V> offered = each.question.findingIn(each.flight.offer());
-        if (offered != null && isYoungEnough(offered.entry())) {
+        // The offer may have waited long for this thread, and others may have joined meanwhile.
+        if (offered != null
+            && caller.accepts(offered.entry())
+            && offered.entry().expiresAt() - clock.now() > 0) {
           landing.foundInRedis(each.flight, offered);
         } else {
           waiting.add(each);
