@@ -63,9 +63,9 @@ class LocalBoundsTest {
 
   @Test
   void anL1WithNoRoomHoldsOnlyWatchedKeys() {
-    TieredCache<Integer, String> cache = cache("none", 0, 0);
+    TieredCache<Integer, String> cache = cache("none", 0, 1);
     try (Watch<String> unused = cache.watch(0)) {
-      for (int key : new int[] {1, -1, 1, -1}) {
+      for (int key : new int[] {1, 2, 1, 2}) {
         assertThat(cache.read(key).level()).isEqualTo(Read.Level.SOURCE);
       }
       assertThat(cache.read(0).level()).isEqualTo(Read.Level.L1);
