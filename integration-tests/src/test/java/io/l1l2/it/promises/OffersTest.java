@@ -13,6 +13,7 @@ import io.l1l2.testkit.RedisConnection;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -25,7 +26,7 @@ class OffersTest extends Scenario {
     Waiter waiter = new Waiter();
     waiter.node.proxy().holdRequest(Command.script("read"));
 
-    int offers = offersDuring(() -> store(load));
+    long offers = offersDuring(() -> store(load));
     waiter.hearAll();
 
     assertThat(offers).isOne();
@@ -152,17 +153,15 @@ class OffersTest extends Scenario {
     awaitStored(KEY);
   }
 
-  private int offersDuring(Runnable action) {
+  private long offersDuring(Runnable action) {
     try (RedisConnection subscriber = rig.redis().connect()) {
       subscriber.call("SSUBSCRIBE", only("log"));
       action.run();
       publish("the end");
-      int offers = 0;
-      for (String message;
-          !(message = String.valueOf(subscriber.receive())).contains("the end"); ) {
-        offers += message.contains("~e::1 ") ? 1 : 0;
-      }
-      return offers;
+      return Stream.generate(() -> String.valueOf(subscriber.receive()))
+          .takeWhile(message -> !message.contains("the end"))
+          .filter(message -> message.contains("~e::1 "))
+          .count();
     }
   }
 
