@@ -40,6 +40,7 @@ public final class ValueFormat<V> {
 
   static final int COMPRESSION_THRESHOLD = 16 << 10;
 
+  private static final int SAMPLE = 16 << 10;
   private static final byte VERSION = 1;
   private static final byte PLAIN = 0;
   private static final byte LZ4 = 1;
@@ -188,15 +189,30 @@ public final class ValueFormat<V> {
     return stored;
   }
 
-  /** Returns null unless compression saves an eighth, which repays each reader's work. */
+  /**
+   * Returns null unless compression pays. Compressing takes several times as long as encoding, so a
+   * large value is judged by a sample first.
+   */
   private static byte @Nullable [] compress(ValueOutput out, int size) {
     byte[] packed = out.scratch(LZ4_HEADER + COMPRESSOR.maxCompressedLength(size));
-    int packedSize = COMPRESSOR.compress(out.getBuffer(), PLAIN_HEADER, size, packed, LZ4_HEADER);
-    if (packedSize > size - size / 8) {
+    byte[] plain = out.getBuffer();
+    if (size >= 2 * SAMPLE) {
+      int middle = PLAIN_HEADER + (size - SAMPLE) / 2;
+      if (!pays(SAMPLE, COMPRESSOR.compress(plain, middle, SAMPLE, packed, 0))) {
+        return null;
+      }
+    }
+    int packedSize = COMPRESSOR.compress(plain, PLAIN_HEADER, size, packed, LZ4_HEADER);
+    if (!pays(size, packedSize)) {
       return null;
     }
     ByteBuffer.wrap(packed).put(METHOD_AT, LZ4).putInt(PLAIN_HEADER, size);
     return Arrays.copyOf(packed, LZ4_HEADER + packedSize);
+  }
+
+  /** Saving less than a third costs each reader about as much time as a gigabit link gains. */
+  private static boolean pays(int size, int packedSize) {
+    return packedSize <= size - size / 3;
   }
 
   private <T> T open(byte[] bytes, int offset, int length, Contents<T> contents) {
