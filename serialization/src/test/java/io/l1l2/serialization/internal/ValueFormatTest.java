@@ -73,6 +73,21 @@ class ValueFormatTest {
   }
 
   @Test
+  void aValueThatWouldShrinkOnlyAQuarterStaysPlain() {
+    byte[] value = bytes(THRESHOLD, 256);
+    Arrays.fill(value, 0, THRESHOLD / 4, (byte) 0);
+    assertThat(format.encode(value)).hasSize(THRESHOLD + 6);
+  }
+
+  @Test
+  void aLargeValueIsJudgedByItsMiddleFirst() {
+    byte[] value = new byte[10 * THRESHOLD];
+    assertThat(format.encode(value).length).isLessThan(THRESHOLD);
+    System.arraycopy(bytes(2 * THRESHOLD, 256), 0, value, 4 * THRESHOLD, 2 * THRESHOLD);
+    assertThat(format.encode(value)).hasSize(value.length + 6);
+  }
+
+  @Test
   void everyFlippedBitAndTruncationIsDetected() {
     for (byte[] stored :
         List.of(format.encode(bytes(20, 256)), format.encode(new byte[THRESHOLD]))) {
